@@ -1,0 +1,1 @@
+"""Frozen Kubernetes values and their pure logic."""

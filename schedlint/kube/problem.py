@@ -1,0 +1,30 @@
+"""What the readers return when a document is wrong."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+FieldPath = tuple[str | int, ...]
+Severity = Literal["error", "warning", "note"]
+
+
+class Problem(NamedTuple):
+    """A fault in one document. An error means that kubectl or the API server refuses the object."""
+
+    rule: str
+    message: str
+    path: FieldPath = ()
+    severity: Severity = "error"
+    label: str = ""
+    on_key: bool = False
+    notes: tuple[str, ...] = ()
+    fixes: tuple[str, ...] = ()
+
+
+class InputError(Exception):
+    """The run cannot go on. The message names the file and the cause."""
+
+
+def dotted(path: FieldPath) -> str:
+    """Spell a path as kubectl does: `spec.containers[0].name`."""
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
