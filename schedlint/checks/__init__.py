@@ -1,0 +1,1 @@
+"""From the results of the simulation to findings."""

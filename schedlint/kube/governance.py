@@ -1,0 +1,87 @@
+"""The objects that admit, rank, scale and protect pods."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from schedlint.kube.pods import NOTHING
+from schedlint.kube.problem import FieldPath
+from schedlint.kube.quantity import Resources
+from schedlint.kube.refs import ObjectRef
+from schedlint.kube.selectors import Labels, LabelSelector, Requirement
+from schedlint.kube.taints import Toleration
+from schedlint.kube.workloads import Amount
+
+
+class Namespace(NamedTuple):
+    ref: ObjectRef
+    labels: Labels = NOTHING
+
+
+class Service(NamedTuple):
+    ref: ObjectRef
+    selector: Labels = NOTHING
+
+
+class PriorityClass(NamedTuple):
+    ref: ObjectRef
+    value: int = 0
+    global_default: bool = False
+    preemption_policy: str = "PreemptLowerPriority"
+
+
+class RuntimeClass(NamedTuple):
+    ref: ObjectRef
+    overhead: Resources = NOTHING
+    node_selector: Labels = NOTHING
+    tolerations: tuple[Toleration, ...] = ()
+
+
+class Limit(NamedTuple):
+    """One entry of a LimitRange, with the API server's defaults filled in."""
+
+    type: str
+    minimum: Resources = NOTHING
+    maximum: Resources = NOTHING
+    default: Resources = NOTHING
+    default_request: Resources = NOTHING
+    max_ratio: Resources = NOTHING
+
+
+class LimitRange(NamedTuple):
+    ref: ObjectRef
+    limits: tuple[Limit, ...] = ()
+
+
+class ResourceQuota(NamedTuple):
+    """`scopes` holds `scopes` (as Exists) and `scopeSelector`, with the scope's name as the key."""
+
+    ref: ObjectRef
+    hard: Resources = NOTHING
+    scopes: tuple[Requirement, ...] = ()
+
+
+class DisruptionBudget(NamedTuple):
+    ref: ObjectRef
+    selector: LabelSelector | None = None
+    min_available: Amount | None = None
+    max_unavailable: Amount | None = None
+
+
+class Autoscaler(NamedTuple):
+    """A HorizontalPodAutoscaler or a KEDA ScaledObject, with its defaults filled in."""
+
+    ref: ObjectRef
+    target: ObjectRef
+    minimum: int
+    maximum: int
+    maximum_written: bool = True
+    minimum_path: FieldPath = ("spec", "minReplicas")
+    maximum_path: FieldPath = ("spec", "maxReplicas")
+
+
+class OtherObject(NamedTuple):
+    """An object that only a quota's counts can concern. `resource` is as in `count/`: `ingresses.networking.k8s.io`."""
+
+    ref: ObjectRef
+    resource: str = ""

@@ -1,0 +1,56 @@
+"""Nodes, and what can add to them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from schedlint.kube.pods import NOTHING
+from schedlint.kube.quantity import Resources
+from schedlint.kube.refs import ObjectRef
+from schedlint.kube.selectors import Labels, Requirement
+from schedlint.kube.taints import Taint
+
+ANY_RESOURCE = "*"
+
+
+class Node(NamedTuple):
+    """A resource that `allocatable` lacks is zero, unless `unknown_resources` has it or ANY_RESOURCE.
+
+    `reserved` is taken by agents that no manifest shows. `unknown_labels` are keys that the node may carry with
+    a value that the inventory does not give. A `standby` node is one that its pool may add, up to `max`.
+    `images` maps each cached image name to its size in bytes.
+    """
+
+    name: str
+    labels: Labels = NOTHING
+    allocatable: Resources = NOTHING
+    taints: tuple[Taint, ...] = ()
+    unschedulable: bool = False
+    reserved: Resources = NOTHING
+    unknown_resources: frozenset[str] = frozenset()
+    unknown_labels: frozenset[str] = frozenset()
+    images: Mapping[str, int] = NOTHING
+    pool: str = ""
+    standby: bool = False
+    autoscaled: bool = False
+
+    @property
+    def ref(self) -> ObjectRef:
+        return ObjectRef("Node", "", self.name)
+
+    def capacity(self, resource: str) -> int | None:
+        """What pods can have of a resource; None where that is not known."""
+        if resource in self.allocatable:
+            return self.allocatable[resource] - self.reserved.get(resource, 0)
+        return None if resource in self.unknown_resources or ANY_RESOURCE in self.unknown_resources else 0
+
+
+class Provisioner(NamedTuple):
+    """A Karpenter NodePool: it makes nodes to order, within its requirements and limits."""
+
+    name: str
+    labels: Labels = NOTHING
+    requirements: tuple[Requirement, ...] = ()
+    taints: tuple[Taint, ...] = ()
+    limits: Resources = NOTHING

@@ -1,0 +1,74 @@
+"""A set of objects, looked up by type."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar, cast
+
+from schedlint.kube.governance import (
+    Autoscaler,
+    DisruptionBudget,
+    LimitRange,
+    Namespace,
+    OtherObject,
+    PriorityClass,
+    ResourceQuota,
+    RuntimeClass,
+    Service,
+)
+from schedlint.kube.nodes import Node
+from schedlint.kube.refs import ObjectRef
+from schedlint.kube.storage import Claim, CSINode, PersistentVolume, StorageClass
+from schedlint.kube.workloads import CustomResource, Workload
+
+KubeObject = (
+    Workload
+    | CustomResource
+    | Node
+    | Namespace
+    | Service
+    | PriorityClass
+    | RuntimeClass
+    | LimitRange
+    | ResourceQuota
+    | DisruptionBudget
+    | Autoscaler
+    | Claim
+    | PersistentVolume
+    | StorageClass
+    | CSINode
+    | OtherObject
+)
+_Kind = TypeVar("_Kind", bound=KubeObject)
+
+
+class Objects:
+    """Objects in the order given. Of two with one identity, the later stands."""
+
+    __slots__ = ("_by_ref", "_by_type")
+
+    def __init__(self, by_ref: dict[ObjectRef, KubeObject]) -> None:
+        self._by_ref = by_ref
+        self._by_type: dict[type, list[KubeObject]] = {}
+        for value in by_ref.values():
+            self._by_type.setdefault(type(value), []).append(value)
+
+    @classmethod
+    def of(cls, values: Iterable[KubeObject] = ()) -> Objects:
+        return cls({value.ref: value for value in values})
+
+    def all(self, kind: type[_Kind]) -> list[_Kind]:
+        return cast("list[_Kind]", self._by_type.get(kind, []))
+
+    def get(self, kind: type[_Kind], ref: ObjectRef) -> _Kind | None:
+        value = self._by_ref.get(ref)
+        return value if isinstance(value, kind) else None
+
+    def updated(self, other: Objects) -> Objects:
+        return Objects(self._by_ref | other._by_ref)
+
+    def __contains__(self, ref: ObjectRef) -> bool:
+        return ref in self._by_ref
+
+    def __iter__(self) -> Iterator[KubeObject]:
+        return iter(self._by_ref.values())

@@ -1,0 +1,132 @@
+"""A pod's spec, as far as scheduling reads it. Lists keep the document's order, so an index finds its field."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from schedlint.kube.quantity import Resources
+from schedlint.kube.selectors import Labels, LabelSelector, NodeSelectorTerm, PreferredNodeTerm
+from schedlint.kube.taints import Toleration
+
+DEFAULT_SCHEDULER = "default-scheduler"
+NOTHING: Mapping[Any, Any] = MappingProxyType({})
+
+
+class HostPort(NamedTuple):
+    """`ip` is empty for every address. `position` is the index in the container's `ports`."""
+
+    port: int
+    protocol: str = "TCP"
+    ip: str = ""
+    position: int = 0
+
+    def clashes(self, other: HostPort) -> bool:
+        same_address = self.ip == other.ip or not self.ip or not other.ip
+        return self.port == other.port and self.protocol == other.protocol and same_address
+
+    def __str__(self) -> str:
+        return f"{f'{self.ip}:' if self.ip else ''}{self.port}/{self.protocol}"
+
+
+class Container(NamedTuple):
+    """`requests` and `limits` are as written. Under hostNetwork, `host_ports` has every containerPort."""
+
+    name: str
+    image: str = ""
+    requests: Resources = NOTHING
+    limits: Resources = NOTHING
+    host_ports: tuple[HostPort, ...] = ()
+    sidecar: bool = False
+
+
+class PodAffinityTerm(NamedTuple):
+    """`weight` is 0 in a required term."""
+
+    topology_key: str
+    selector: LabelSelector | None
+    namespaces: tuple[str, ...] = ()
+    namespace_selector: LabelSelector | None = None
+    match_label_keys: tuple[str, ...] = ()
+    mismatch_label_keys: tuple[str, ...] = ()
+    weight: int = 0
+
+
+class SpreadConstraint(NamedTuple):
+    topology_key: str
+    max_skew: int
+    hard: bool
+    selector: LabelSelector | None
+    min_domains: int = 1
+    honor_affinity: bool = True
+    honor_taints: bool = False
+    match_label_keys: tuple[str, ...] = ()
+
+
+class ClaimSpec(NamedTuple):
+    """`storage_class` is None where unset, which asks for the default class; "" asks for none."""
+
+    storage_class: str | None = None
+    access_modes: tuple[str, ...] = ()
+    storage: int = 0
+    volume_name: str = ""
+    volume_mode: str = "Filesystem"
+    selector: LabelSelector | None = None
+
+
+class Disk(NamedTuple):
+    """An in-line gcePersistentDisk, awsElasticBlockStore, iscsi or rbd volume; `source` is that field's name."""
+
+    source: str
+    identity: str
+    read_only: bool = False
+
+
+class Volume(NamedTuple):
+    """A volume that the scheduler reads: a claim, a generic ephemeral volume or a disk, at `position` in `volumes`."""
+
+    name: str
+    position: int
+    claim_name: str = ""
+    ephemeral: ClaimSpec | None = None
+    disk: Disk | None = None
+
+
+class PodSpec(NamedTuple):
+    """`required_nodes` is None without required node affinity. `requests` and `limits` are the pod-level ones."""
+
+    containers: tuple[Container, ...] = ()
+    init_containers: tuple[Container, ...] = ()
+    requests: Resources = NOTHING
+    limits: Resources = NOTHING
+    overhead: Resources = NOTHING
+    node_name: str = ""
+    node_selector: Labels = NOTHING
+    required_nodes: tuple[NodeSelectorTerm, ...] | None = None
+    preferred_nodes: tuple[PreferredNodeTerm, ...] = ()
+    affinity: tuple[PodAffinityTerm, ...] = ()
+    anti_affinity: tuple[PodAffinityTerm, ...] = ()
+    preferred_affinity: tuple[PodAffinityTerm, ...] = ()
+    preferred_anti_affinity: tuple[PodAffinityTerm, ...] = ()
+    spread: tuple[SpreadConstraint, ...] = ()
+    tolerations: tuple[Toleration, ...] = ()
+    volumes: tuple[Volume, ...] = ()
+    host_network: bool = False
+    scheduler_name: str = DEFAULT_SCHEDULER
+    priority_class: str = ""
+    priority: int | None = None
+    preemption_policy: str = ""
+    runtime_class: str = ""
+    gates: tuple[str, ...] = ()
+    has_deadline: bool = False
+
+    @property
+    def all_containers(self) -> tuple[Container, ...]:
+        return self.containers + self.init_containers
+
+    @property
+    def host_ports(self) -> tuple[HostPort, ...]:
+        """The ports that stay taken: those of containers and sidecars."""
+        running = self.containers + tuple(each for each in self.init_containers if each.sidecar)
+        return tuple(port for container in running for port in container.host_ports)

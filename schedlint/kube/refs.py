@@ -1,0 +1,21 @@
+"""The identity of an object."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class ObjectRef(NamedTuple):
+    """`namespace` is empty for a cluster-scoped object."""
+
+    kind: str
+    namespace: str
+    name: str
+
+    @property
+    def id(self) -> str:
+        """As reports and ignore patterns spell it: always three parts."""
+        return f"{self.kind}/{self.namespace or 'default'}/{self.name}"
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"

@@ -1,0 +1,55 @@
+"""Taints and tolerations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+NO_SCHEDULE, PREFER_NO_SCHEDULE, NO_EXECUTE = "NoSchedule", "PreferNoSchedule", "NoExecute"
+EFFECTS = (NO_SCHEDULE, PREFER_NO_SCHEDULE, NO_EXECUTE)
+
+CONDITION_PREFIX = "node.kubernetes.io/"
+UNSCHEDULABLE = f"{CONDITION_PREFIX}unschedulable"
+UNREACHABLE = f"{CONDITION_PREFIX}unreachable"
+NOT_READY = f"{CONDITION_PREFIX}not-ready"
+
+
+class Taint(NamedTuple):
+    key: str
+    value: str = ""
+    effect: str = NO_SCHEDULE
+
+    @property
+    def is_passing(self) -> bool:
+        """Whether Kubernetes sets and lifts it by itself, after a node's condition."""
+        return self.key.startswith(CONDITION_PREFIX)
+
+    def __str__(self) -> str:
+        return f"{self.key}{f'={self.value}' if self.value else ''}:{self.effect}"
+
+
+class Toleration(NamedTuple):
+    key: str = ""
+    operator: str = "Equal"
+    value: str = ""
+    effect: str = ""
+    seconds: int | None = None
+
+    def tolerates(self, taint: Taint) -> bool:
+        if (self.effect and self.effect != taint.effect) or (self.key and self.key != taint.key):
+            return False
+        return self.operator == "Exists" or (self.operator in ("Equal", "") and self.value == taint.value)
+
+
+CORDON = Taint(UNSCHEDULABLE)
+
+
+def tolerated(taint: Taint, tolerations: Iterable[Toleration]) -> bool:
+    return any(toleration.tolerates(taint) for toleration in tolerations)
+
+
+def parse_taint(text: str) -> Taint | None:
+    """Read kubectl's `key=value:Effect` or `key:Effect`."""
+    pair, _, effect = text.rpartition(":")
+    key, _, value = pair.partition("=")
+    return Taint(key, value, effect) if key and effect in EFFECTS and ":" not in pair and "=" not in value else None
