@@ -1,0 +1,6 @@
+"""`python -m schedlint`."""
+
+from schedlint.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""The `schedlint` command. Each subcommand is imported only when it is run."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from schedlint.kube.problem import InputError
+from schedlint.version import __version__
+
+COMMANDS = ("check", "explain", "simulate", "rules", "init", "inventory")
+COULD_NOT_RUN, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+def complain(message: str) -> None:
+    """Write to standard error. The message may quote users' text, so control characters are spelt out."""
+    shown = "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in message)
+    click.echo(shown, err=True)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"schedlint.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            complain(f"error: {error}")
+            ctx.exit(COULD_NOT_RUN)
+        except KeyboardInterrupt:
+            complain("interrupted")
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            ctx.exit(PIPE_CLOSED)
+        except OSError as error:
+            complain(f"error: {error.filename or 'could not write the output'}: {error.strerror or error}")
+            ctx.exit(COULD_NOT_RUN)
+
+
+@click.group("schedlint", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="schedlint %(version)s")
+def cli() -> None:
+    """Find the pods that will be refused or stay Pending, before kubectl apply."""
+
+
+def main() -> NoReturn:
+    """A run builds millions of objects and hardly a cycle, so it neither collects garbage nor tears down."""
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    status = _run()
+    try:
+        for stream in (sys.stdout, sys.stderr):
+            if stream:
+                stream.flush()
+    except OSError:
+        status = status or COULD_NOT_RUN
+    os._exit(status)
+
+
+def _run() -> int:
+    try:
+        cli.main(prog_name="schedlint")
+    except SystemExit as end:
+        return end.code if isinstance(end.code, int) else int(bool(end.code))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception:
+        import traceback
+
+        # Python's own status for this, 1, would read as "there are findings".
+        complain(f"{traceback.format_exc()}error: this is a bug in schedlint; please report it")
+        return COULD_NOT_RUN

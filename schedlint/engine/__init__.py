@@ -1,0 +1,1 @@
+"""Configuration, targets, the run, suppression, baselines and fixes."""

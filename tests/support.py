@@ -1,0 +1,148 @@
+"""Helpers for tests. The `project` fixture is a `Project` in an empty working directory.
+
+def test_it(project):
+    project.write("app.yaml", deployment(replicas=3))
+    project.write("cluster.yaml", inventory(nodes=2))
+    checked = project.check("app.yaml", "--inventory", "cluster.yaml")
+    assert checked.positions() == [("anti-affinity-exceeds-domains", "app.yaml", 5, 13)]
+"""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from textwrap import dedent, indent
+from typing import NamedTuple
+
+import pytest
+from click.testing import CliRunner
+
+from schedlint.cli.main import cli
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+SCHEDLINT = [sys.executable, "-m", "schedlint"]
+
+
+class Ran(NamedTuple):
+    status: int
+    stdout: str
+    stderr: str
+
+
+class Checked(NamedTuple):
+    """A run of `check --format json`."""
+
+    status: int
+    report: dict
+    stderr: str
+
+    @property
+    def findings(self):
+        return self.report["findings"]
+
+    @property
+    def loud(self):
+        """Errors and warnings."""
+        return [finding for finding in self.findings if finding["severity"] != "note"]
+
+    def of(self, rule):
+        return [finding for finding in self.findings if finding["rule"] == rule]
+
+    def one(self, rule):
+        assert len(self.of(rule)) == 1, self.findings
+        return self.of(rule)[0]
+
+    def rules(self):
+        """The rules of the errors and warnings."""
+        return sorted(finding["rule"] for finding in self.loud)
+
+    def positions(self, rule=None):
+        """(rule, file, line, column) of one rule's findings, or of all errors and warnings."""
+        findings = self.of(rule) if rule else self.loud
+        return sorted((found["rule"], found["file"], found["line"], found["column"]) for found in findings)
+
+    def row(self, name):
+        """The workload row of an object such as `Deployment/default/web`."""
+        (row,) = (row for row in self.report["workloads"] if row["object"] == name)
+        return row
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, name, content):
+        """Text is dedented, and a leading line break is dropped. Bytes are written as they are."""
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else dedent(content).removeprefix("\n").encode())
+        return path
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def run(self, *arguments, stdin=None, env=None):
+        return run(*arguments, stdin=stdin, env=env)
+
+    def check(self, *arguments, stdin=None):
+        ran = run("check", *arguments, "--format", "json", stdin=stdin)
+        assert ran.status in (0, 1), ran.stderr
+        return Checked(ran.status, json.loads(ran.stdout), ran.stderr)
+
+    def lint(self, manifests, *arguments, inventory=None):
+        """Check inline manifests, as `app.yaml`, against an inline inventory."""
+        self.write("app.yaml", manifests)
+        if inventory is not None:
+            self.write("cluster.yaml", inventory)
+            arguments = (*arguments, "--inventory", "cluster.yaml")
+        return self.check("app.yaml", *arguments)
+
+
+def run(*arguments, stdin=None, env=None):
+    """Run the command line in this process."""
+    result = CliRunner().invoke(cli, list(map(str, arguments)), input=stdin, env=env, catch_exceptions=False)
+    return Ran(result.exit_code, result.stdout, result.stderr)
+
+
+def require_program(name):
+    """The program's path. A missing one skips the test, but fails it in CI."""
+    path = shutil.which(name) or shutil.which(name, path=str(Path(sys.executable).parent))
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on PATH")
+    return path
+
+
+def deployment(name="web", *, replicas=1, namespace="default", cpu="100m", spec=""):
+    """A Deployment with nothing wrong. `replicas` is on line 5; `spec` joins the pod's spec from line 14."""
+    return f"""\
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{name: {name}, namespace: {namespace}}}
+spec:
+  replicas: {replicas}
+  selector: {{matchLabels: {{app: {name}}}}}
+  template:
+    metadata: {{labels: {{app: {name}}}}}
+    spec:
+      containers:
+        - name: app
+          image: example/app:1
+          resources: {{requests: {{cpu: {cpu}, memory: 64Mi}}}}
+""" + indent(dedent(spec).removeprefix("\n"), " " * 6)
+
+
+def inventory(nodes=3, *, cpu="4", memory="16Gi", zones=("a", "b", "c")):
+    return f"""\
+apiVersion: schedlint/v1
+kind: Inventory
+pools:
+  - name: workers
+    count: {nodes}
+    zones: [{", ".join(zones)}]
+    allocatable: {{cpu: "{cpu}", memory: {memory}}}
+"""
+
+
+def documents(*texts):
+    return "---\n".join(dedent(text).removeprefix("\n") for text in texts)
