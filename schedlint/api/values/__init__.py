@@ -1,0 +1,1 @@
+"""Build the `kube` values from documents of any shape, with the API server's defaults."""

@@ -1,0 +1,117 @@
+"""A pod's spec."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from schedlint.api.fields import Data, dig, integer, integer_or, labels, mapping, mappings, resources, text, texts
+from schedlint.api.values.selectors import label_selector, node_selector_term, node_selector_terms, tolerations
+from schedlint.api.values.storage import volumes
+from schedlint.kube.pods import DEFAULT_SCHEDULER, Container, HostPort, PodAffinityTerm, PodSpec, SpreadConstraint
+from schedlint.kube.selectors import PreferredNodeTerm
+
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
+
+_EVERY_ADDRESS = "0.0.0.0"
+
+
+def pod_spec(spec: Data) -> PodSpec:
+    get = spec.get
+    host_network = get("hostNetwork") is True
+    pod_level = mapping(get("resources"))
+    return PodSpec(
+        containers=_containers(get("containers"), host_network, is_init=False),
+        init_containers=_containers(get("initContainers"), host_network, is_init=True),
+        requests=resources(pod_level.get("requests")),
+        limits=resources(pod_level.get("limits")),
+        overhead=resources(get("overhead")),
+        node_name=text(get("nodeName", "")),
+        node_selector=labels(get("nodeSelector")),
+        spread=tuple(map(spread_constraint, mappings(get("topologySpreadConstraints")))),
+        tolerations=tolerations(get("tolerations")),
+        volumes=volumes(get("volumes")),
+        host_network=host_network,
+        scheduler_name=text(get("schedulerName", "")) or DEFAULT_SCHEDULER,
+        priority_class=text(get("priorityClassName", "")),
+        priority=integer(get("priority")),
+        preemption_policy=text(get("preemptionPolicy", "")),
+        runtime_class=text(get("runtimeClassName", "")),
+        gates=tuple(text(gate.get("name")) for gate in mappings(get("schedulingGates"))),
+        has_deadline=get("activeDeadlineSeconds") is not None,
+        **_affinity(mapping(get("affinity"))),
+    )
+
+
+def _containers(value: object, host_network: bool, *, is_init: bool) -> tuple[Container, ...]:
+    containers = []
+    for container in mappings(value):
+        amounts, ports = mapping(container.get("resources")), container.get("ports")
+        containers.append(
+            Container(
+                text(container.get("name")),
+                text(container.get("image")),
+                resources(amounts.get("requests")),
+                resources(amounts.get("limits")),
+                _host_ports(ports, host_network) if ports else (),
+                is_init and container.get("restartPolicy") == "Always",
+            )
+        )
+    return tuple(containers)
+
+
+def _host_ports(value: object, host_network: bool) -> tuple[HostPort, ...]:
+    ports = []
+    for position, port in enumerate(mappings(value)):
+        number = integer(port.get("hostPort") or (port.get("containerPort") if host_network else None))
+        if number and number > 0:
+            address, protocol = text(port.get("hostIP")), text(port.get("protocol")) or "TCP"
+            ports.append(HostPort(number, protocol, "" if address == _EVERY_ADDRESS else address, position))
+    return tuple(ports)
+
+
+def _affinity(affinity: Data) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    if nodes := mapping(affinity.get("nodeAffinity")):
+        found["required_nodes"] = node_selector_terms(nodes.get(REQUIRED))
+        found["preferred_nodes"] = preferred_node_terms(nodes.get(PREFERRED))
+    for field, name in (("podAffinity", "affinity"), ("podAntiAffinity", "anti_affinity")):
+        if pods := mapping(affinity.get(field)):
+            found[name] = tuple(map(_pod_affinity_term, mappings(pods.get(REQUIRED))))
+            found[f"preferred_{name}"] = tuple(
+                _pod_affinity_term(mapping(each.get("podAffinityTerm")), integer_or(each.get("weight"), 0))
+                for each in mappings(pods.get(PREFERRED))
+            )
+    return found
+
+
+def preferred_node_terms(value: object) -> tuple[PreferredNodeTerm, ...]:
+    return tuple(
+        PreferredNodeTerm(integer_or(each.get("weight"), 0), node_selector_term(mapping(dig(each, "preference"))))
+        for each in mappings(value)
+    )
+
+
+def _pod_affinity_term(term: Data, weight: int = 0) -> PodAffinityTerm:
+    return PodAffinityTerm(
+        text(term.get("topologyKey")),
+        label_selector(term.get("labelSelector")),
+        texts(term.get("namespaces")),
+        label_selector(term.get("namespaceSelector")),
+        texts(term.get("matchLabelKeys")),
+        texts(term.get("mismatchLabelKeys")),
+        weight,
+    )
+
+
+def spread_constraint(constraint: Data) -> SpreadConstraint:
+    return SpreadConstraint(
+        text(constraint.get("topologyKey")),
+        integer_or(constraint.get("maxSkew"), 1),
+        constraint.get("whenUnsatisfiable") == "DoNotSchedule",
+        label_selector(constraint.get("labelSelector")),
+        integer_or(constraint.get("minDomains"), 1),
+        constraint.get("nodeAffinityPolicy") != "Ignore",
+        constraint.get("nodeTaintsPolicy") == "Honor",
+        texts(constraint.get("matchLabelKeys")),
+    )
