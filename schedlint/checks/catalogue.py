@@ -1,0 +1,110 @@
+"""The rules: those that ship in `rules/`, and users' policies, which have the same form."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from schedlint.kube.pods import NOTHING
+from schedlint.kube.problem import Severity
+from schedlint.source.reader import read_documents
+
+POLICY = "policy"
+
+
+class Examples(NamedTuple):
+    """Manifests as text. The rule must report on `failing`, and must not on `passing`."""
+
+    failing: str = ""
+    passing: str = ""
+    inventory: str = ""
+    survive: tuple[str, ...] = ()
+
+
+class Rule(NamedTuple):
+    """`match`, `schema`, `placement` and `require` are as declared, and empty for a rule whose logic is a check.
+
+    An `opt_in` rule runs only when asked for. `file` is set for a user's policy.
+    """
+
+    id: str
+    severity: Severity
+    outcome: str
+    summary: str
+    why: str = ""
+    fix: str = ""
+    examples: Examples = Examples()
+    opt_in: bool = False
+    match: Mapping[str, Any] = NOTHING
+    schema: Mapping[str, Any] = NOTHING
+    placement: Mapping[str, Any] = NOTHING
+    require: Mapping[str, Any] = NOTHING
+    file: str = ""
+
+    @property
+    def is_declared(self) -> bool:
+        return bool(self.schema or self.placement or self.require)
+
+
+def rule_from(data: Mapping[str, Any], *, opt_in: bool = False, file: str = "") -> Rule:
+    examples = data.get("examples", {})
+    return Rule(
+        id=data["id"],
+        severity=data.get("severity", "warning"),
+        outcome=data.get("outcome", POLICY),
+        summary=data["summary"].strip(),
+        examples=Examples(**{**examples, "survive": tuple(examples.get("survive", ()))}),
+        opt_in=opt_in,
+        file=file,
+        **{field: data[field].strip() for field in ("why", "fix") if field in data},
+        **{field: data[field] for field in ("match", "schema", "placement", "require") if field in data},
+    )
+
+
+class BuiltinRules(Mapping[str, Rule]):
+    """Ids come from the file names, so that a file is read only when its rule is looked up."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.opt_in = _ids_in(folder / "opt-in")
+        self._rules: dict[str, Rule | None] = dict.fromkeys((*_ids_in(folder), *self.opt_in))
+
+    def __getitem__(self, rule_id: str) -> Rule:
+        rule = self._rules[rule_id]
+        if rule is None:
+            opt_in = rule_id in self.opt_in
+            folder = self._folder / "opt-in" if opt_in else self._folder
+            rule = self._rules[rule_id] = rule_from(read_documents(folder / f"{rule_id}.yaml")[0].data, opt_in=opt_in)
+        return rule
+
+    def __contains__(self, rule_id: object) -> bool:
+        return rule_id in self._rules
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rules)
+
+    def __len__(self) -> int:
+        return len(self._rules)
+
+
+def _ids_in(folder: Path) -> tuple[str, ...]:
+    return tuple(sorted(file.stem for file in folder.iterdir() if file.suffix == ".yaml"))
+
+
+@cache
+def builtin_rules() -> BuiltinRules:
+    package = Path(__file__).parent.parent
+    in_wheel = package / "rules"
+    return BuiltinRules(in_wheel if in_wheel.is_dir() else package.parent / "rules")
+
+
+def load_policies(paths: Iterable[str | os.PathLike[str]]) -> list[Rule]:
+    """The policies in these files and folders. Raises InputError."""
+    if not (wanted := [Path(path) for path in paths]):
+        return []
+    from schedlint.checks.policies.loading import read_policies
+
+    return read_policies(wanted)

@@ -1,0 +1,1 @@
+"""Constraints that let the pods run, but not as written."""

@@ -1,0 +1,1 @@
+"""Workloads that run, and invite trouble."""
