@@ -1,0 +1,1 @@
+"""Each form of inventory, read into one cluster."""

@@ -1,0 +1,67 @@
+"""The cluster while its files are being read and merged."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from schedlint.inventory.fields import Field, quoted
+from schedlint.kube.cluster import Profile, Version
+from schedlint.kube.labels import HOSTNAME, ZONE
+from schedlint.kube.nodes import Node, Provisioner
+from schedlint.kube.objects import KubeObject
+from schedlint.kube.refs import ObjectRef
+
+MAX_NODES = 50_000
+
+
+def parse_version(text: str) -> Version | None:
+    """Read `1.34`, `v1.34.3` or `v1.34.3-eks-1a2b`."""
+    match = re.fullmatch(r"v?1\.([0-9]{1,3})(?:\+|\.[0-9]+(?:[-+].*)?)?", text.strip())
+    return (1, int(match[1])) if match else None
+
+
+class Draft:
+    """Of two names, versions, profiles or objects, the later stands. Lists unite. Nodes and pools must not repeat."""
+
+    def __init__(self) -> None:
+        self.name = ""
+        self.version: Version | None = None
+        self.nodes: dict[str, Node] = {}
+        self.dumped: set[str] = set()
+        self.objects: dict[ObjectRef, KubeObject] = {}
+        self.provisioners: dict[str, Provisioner] = {}
+        self.profiles: dict[str, Profile] = {}
+        self.schedulers: tuple[str, ...] | None = None
+        self.admission_plugins: tuple[str, ...] | None = None
+        self.complete: set[str] = set()
+        self.running: list[Field] = []
+        self.origins: dict[tuple[str, str], Field] = {}
+
+    def claim(self, what: str, name: str, field: Field) -> None:
+        if (what, name) in self.origins:
+            raise field.error(f"{what} {quoted(name)} is already defined at {self.origins[what, name].place}")
+        self.origins[what, name] = field
+
+    def make_room(self, count: int, field: Field) -> None:
+        if len(self.nodes) + count > MAX_NODES:
+            raise field.error(f"this makes {len(self.nodes) + count:,} nodes; the limit is {MAX_NODES:,}")
+
+    def add_node(self, node: Node, field: Field) -> None:
+        self.make_room(1, field)
+        self.claim("node", node.name, field)
+        self.nodes[node.name] = node
+
+    def copies(self, pattern: Node, running: int, most: int, zones: Sequence[str], field: Field) -> list[Node]:
+        """The nodes of a counted pool, on standby past the first `running`. `field` gave the numbers."""
+        if running > most:
+            raise field.error(f"the pool has at least {running} nodes, which is above its maximum of {most}")
+        self.make_room(most, field)
+        nodes = []
+        for index in range(most):
+            name = f"{pattern.pool}-{index + 1}"
+            labels = {HOSTNAME: name, **pattern.labels}
+            if zones:
+                labels[ZONE] = zones[index % len(zones)]
+            nodes.append(pattern._replace(name=name, labels=labels, standby=index >= running))
+        return nodes

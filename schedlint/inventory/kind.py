@@ -1,0 +1,94 @@
+"""kind's cluster configuration. Its nodes share the host, whose size and architecture are unknown."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from schedlint.inventory.declared import DEFAULT_PODS, UNKNOWN_UNLESS_STATED
+from schedlint.inventory.draft import Draft, parse_version
+from schedlint.inventory.fields import Field
+from schedlint.kube.labels import ARCH, HOSTNAME, OS
+from schedlint.kube.nodes import Node
+from schedlint.kube.problem import InputError
+from schedlint.kube.quantity import PODS
+from schedlint.kube.taints import Taint
+from schedlint.source.reader import read_document_text
+
+_CONTROL_PLANE, _WORKER = "control-plane", "worker"
+_ROLE_KEY = "node-role.kubernetes.io/control-plane"
+
+
+def read_kind(root: Field, draft: Draft) -> None:
+    root.refuse_misspellings(["nodes", "kubeadmConfigPatches"])
+    cluster = draft.name = root["name"].text("kind")
+    entries = list(root["nodes"]) or [Field(root.document, ("nodes",), None)]
+    seen: Counter[str] = Counter()
+    for entry in entries:
+        entry.refuse_misspellings(["role", "labels", "image", "kubeadmConfigPatches"])
+        role = entry["role"].choice((_CONTROL_PLANE, _WORKER), _CONTROL_PLANE)
+        seen[role] += 1
+        name = f"{cluster}-{role}{seen[role] if seen[role] > 1 else ''}"
+        stage = "InitConfiguration" if role == _CONTROL_PLANE and seen[role] == 1 else "JoinConfiguration"
+        settings = _Settings(entry["labels"].labels())
+        for patch in (*root["kubeadmConfigPatches"], *entry["kubeadmConfigPatches"]):
+            settings.apply(patch, stage)
+        draft.add_node(_node(name, role, settings, alone=len(entries) == 1), entry)
+        if role == _CONTROL_PLANE:
+            draft.version = parse_version(entry["image"].text().partition("@")[0].rpartition(":")[2]) or draft.version
+
+
+class _Settings:
+    """What kubeadm patches can change. They are merge patches, so a later value replaces an earlier one."""
+
+    def __init__(self, labels: dict[str, str]) -> None:
+        self.labels = labels
+        self.taints: tuple[Taint, ...] | None = None
+        self.kubelet_taints: tuple[Taint, ...] = ()
+        self.pods = DEFAULT_PODS
+
+    def apply(self, patch: Field, stage: str) -> None:
+        text = patch.text()
+        try:
+            for root in map(Field.root, read_document_text("the patch", text.encode())):
+                if root["kind"].value == stage:
+                    self._register(root["nodeRegistration"])
+                elif root["kind"].value == "KubeletConfiguration" and root["maxPods"]:
+                    self.pods = root["maxPods"].quantity()
+        except InputError as fault:
+            raise patch.error(f"in {fault}") from None
+
+    def _register(self, registration: Field) -> None:
+        if registration["taints"]:
+            self.taints = registration["taints"].taints()
+        flags = registration["kubeletExtraArgs"]
+        # kubeadm's v1beta4 has a list where v1beta3 has a mapping.
+        named = [(f["name"].text(), f["value"]) for f in flags] if isinstance(flags.value, list) else flags.entries()
+        for name, flag in named:
+            parts = [part.strip() for part in flag.text().split(",") if part.strip()]
+            if name == "node-labels":
+                self.labels = dict(part.partition("=")[::2] for part in parts)
+            elif name == "register-with-taints":
+                self.kubelet_taints = tuple(map(flag.taint, parts))
+            elif name == "max-pods":
+                self.pods = flag.quantity()
+
+
+def _node(name: str, role: str, settings: _Settings, alone: bool) -> Node:
+    labels = {HOSTNAME: name, OS: "linux", "beta.kubernetes.io/os": "linux", **settings.labels}
+    taints = settings.taints
+    if role == _CONTROL_PLANE:
+        labels[_ROLE_KEY] = ""
+        taints = (Taint(_ROLE_KEY),) if taints is None else taints
+        if alone:
+            taints = tuple(taint for taint in taints if taint.key != _ROLE_KEY)
+        else:
+            labels["node.kubernetes.io/exclude-from-external-load-balancers"] = ""
+    return Node(
+        name,
+        labels,
+        allocatable={PODS: settings.pods},
+        taints=(*(taints or ()), *settings.kubelet_taints),
+        unknown_resources=UNKNOWN_UNLESS_STATED,
+        unknown_labels=frozenset((ARCH, "beta.kubernetes.io/arch")).difference(labels),
+        pool=role,
+    )
