@@ -1,0 +1,1 @@
+"""Paths to documents: discovery, YAML as kubectl reads it, Helm and Kustomize, and field positions."""

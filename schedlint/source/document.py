@@ -1,0 +1,83 @@
+"""What the readers return: documents that can say where each of their fields was written."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from schedlint.kube.problem import FieldPath, Problem
+from schedlint.source.faults import Unreadable
+from schedlint.source.parser import Parsed
+from schedlint.source.text import SourceText, Span, decode, read_bytes
+
+if TYPE_CHECKING:
+    from schedlint.source.positions import Node
+
+__all__ = ["Document", "SourceFile", "Span"]
+
+
+class Document:
+    """One mapping of a file, or one item of a List. Values that aliases share are one object: do not change `data`."""
+
+    __slots__ = ("data", "file", "parsed", "prefix", "problems")
+    rendered = False
+
+    def __init__(
+        self, parsed: Parsed, data: dict[str, Any], prefix: FieldPath = (), problems: tuple[Problem, ...] = ()
+    ) -> None:
+        self.file = parsed.source.file
+        self.data = data
+        self.problems = problems
+        self.parsed = parsed
+        self.prefix = prefix
+
+    def locate(self, path: FieldPath, on_key: bool = False) -> Span:
+        """A scalar's span. For a collection, an empty value or an absent field, that of the nearest key above."""
+        path = (*self.prefix, *path)
+        trail = self.parsed.root().trail(path)
+        node, depth = trail[-1], len(trail) - 1
+        key = trail[-2].keys.get(path[depth - 1]) if depth else None
+        if key and (on_key or depth < len(path) or node.text is None or node.start == node.end):
+            node = key
+        source = self.parsed.source
+        line_end = source.text.find("\n", node.start, node.end)
+        return source.span(node.start, node.end if line_end < 0 else line_end)
+
+    def written(self, path: FieldPath, on_key: bool = False) -> str | None:
+        """A scalar's text before it was typed, such as `1.10` or `yes`; None for anything else."""
+        trail = self.trail(path)
+        node = None if not trail else trail[-2].keys.get(path[-1]) if on_key and path else trail[-1]
+        return node.text if node else None
+
+    def trail(self, path: FieldPath) -> list[Node]:
+        """The nodes from the root down to the field; empty if the field is absent."""
+        path = (*self.prefix, *path)
+        trail = self.parsed.root().trail(path)
+        return trail if len(trail) > len(path) else []
+
+    def lines(self, file: str) -> Sequence[str]:
+        """The lines of a file that `locate` named, for snippets. The data of Secrets is masked."""
+        return _lines(self.parsed.source, file)
+
+
+class SourceFile(NamedTuple):
+    """What one file, kustomization or chart gave. `skipped` says why it is no manifest."""
+
+    file: str
+    documents: tuple[Document, ...] = ()
+    broken: tuple[tuple[Problem, Span], ...] = ()
+    skipped: str | None = None
+    source: SourceText | None = None
+
+    def lines(self, file: str) -> Sequence[str]:
+        """Like `Document.lines`, for the spans in `broken`."""
+        return _lines(self.source, file)
+
+
+def _lines(source: SourceText | None, file: str) -> Sequence[str]:
+    if source and source.file == file:
+        return source.lines()
+    try:
+        return SourceText(file, decode(read_bytes(file))).lines()
+    except Unreadable:
+        return ()

@@ -1,0 +1,27 @@
+"""Why some text gave no value. Messages never quote a value, since it may be a Secret's."""
+
+from __future__ import annotations
+
+from schedlint.source.limits import MAX_NESTING
+
+
+class Unreadable(Exception):
+    """Text that kubectl refuses too. `offset` counts characters."""
+
+    def __init__(self, message: str, offset: int = 0, fix: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.offset = offset
+        self.fix = fix
+
+
+class Unchecked(Unreadable):
+    """Text that was not read, although kubectl may accept it."""
+
+
+class Template(Unchecked):
+    """Text that another program has to render first."""
+
+
+def too_deep(offset: int) -> Unchecked:
+    return Unchecked(f"values are nested deeper than the limit of {MAX_NESTING} levels", offset)

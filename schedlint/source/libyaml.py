@@ -1,0 +1,92 @@
+"""ruamel.yaml's C parser, and the places where it is stricter than the parser in kubectl.
+
+Where only the C parser objects, the offending character is swapped for a private-use one and swapped back in the
+values. That keeps every offset.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from _ruamel_yaml import (  # type: ignore[import-not-found]
+    AliasEvent,
+    CParser,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceStartEvent,
+    StreamEndEvent,
+    YAMLError,
+)
+
+from schedlint.source.faults import Unchecked, Unreadable
+from schedlint.source.placeholders import PLACEHOLDER
+
+__all__ = [
+    "AliasEvent",
+    "CParser",
+    "MappingStartEvent",
+    "ScalarEvent",
+    "SequenceStartEvent",
+    "StreamEndEvent",
+    "YAMLError",
+]
+
+_PRIVATE = 0x10FF00
+_DROPPED = chr(_PRIVATE)
+_MASK = {code: _PRIVATE + code for code in map(ord, "{}[],:#?\"'\\")}
+_UNMASK = {_PRIVATE: None} | {masked: code for code, masked in _MASK.items()}
+_MAX_REPAIRS = 200
+_FIXES = {
+    "found character that cannot start any token": "indent with spaces, and quote a value that starts with @, ` or %",
+    "found a tab character that violates indentation": "indent with spaces",
+    "mapping values are not allowed in this context": "check the indentation, and quote a value that holds ': '",
+    "did not find expected key": "check the indentation",
+    "found unknown escape character": "use single quotes, or double the backslash",
+}
+
+
+def check_syntax(text: str) -> Unreadable | None:
+    """Parse without building anything, which is several times faster."""
+    try:
+        CParser(text).raw_parse()
+    except YAMLError as error:
+        return fault_of(error, text)
+    return None
+
+
+def fault_of(error: Any, text: str) -> Unreadable:
+    if not hasattr(error, "problem_mark"):
+        return Unreadable(error.reason, len(text.encode()[: error.position].decode(errors="ignore")))
+    # For an unclosed quote or bracket or a key with no colon, the place where it began is the one to mend.
+    ran_on = error.problem == "could not find expected ':'" or error.problem_mark.index >= len(text)
+    mark = error.context_mark if ran_on and error.context_mark else error.problem_mark
+    message = f"{error.problem} {error.context}" if error.context else error.problem
+    return Unreadable(message, min(mark.index, len(text)), _FIXES.get(error.problem, ""))
+
+
+def repair(text: str) -> str:
+    """Mask what kubectl accepts and the C parser does not: `[host:80]` and `"\\'"`."""
+    for attempt in range(_MAX_REPAIRS):
+        fault = check_syntax(text)
+        if fault is None:
+            return text
+        at = fault.offset
+        if fault.message.startswith("found unexpected ':'"):
+            text = text[:at] + ":".translate(_MASK) + text[at + 1 :]
+            if attempt == 0:
+                text = re.sub(r"(?<=[\w/.-]):(?=\S)", ":".translate(_MASK), text)
+        elif fault.message.startswith("found unknown escape") and text.startswith("\\'", at):
+            text = text[:at] + _DROPPED + text[at + 1 :]
+        else:
+            return text
+    raise Unchecked(f"more than the limit of {_MAX_REPAIRS} nonstandard escapes and colons", at)
+
+
+def mask_placeholders(text: str) -> str:
+    """Make each placeholder a piece of plain text."""
+    return re.sub(PLACEHOLDER, lambda match: match[0].translate(_MASK), text)
+
+
+def unmask(text: str) -> str:
+    return text if text.isascii() else text.translate(_UNMASK)

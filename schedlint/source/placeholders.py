@@ -1,0 +1,49 @@
+"""Text that another tool replaces before kubectl sees it: `${VAR}` and `{{ x }}`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+
+PLACEHOLDER = r"\$\{\{[^\n]{0,500}?\}\}|\{\{[^\n]{0,500}?\}\}|\$\{[^{}\n]{1,500}\}"
+_OTHER_PLACEHOLDER = r"\$\([A-Za-z_][\w.-]*\)|\$[A-Za-z_]|<%[^\n]{0,500}?%>|<path:[^<>\s]{1,500}>"
+_VARIABLE = r"(?<!\$)\$\{([A-Za-z_]\w*)(?:(:?[=-])([^{}\n]*))?\}"
+_DIRECTIVE = r"(?m)^[ \t]*(?:\{\{|\$\{|<%|%\{)|\{%[-+ ]|\{\{-? *(?:if|range|with|end)\b"
+
+
+class FluxVariables(dict[str, str]):
+    """Flux writes each object out again before it substitutes, which drops the quotes of `"${VAR}"`.
+
+    Where more variables come from the cluster, the default in `${VAR:=default}` proves nothing.
+    """
+
+    has_more = False
+
+
+def has_placeholder(text: str) -> bool:
+    """Whether the final value of `text` is unknown. `$VAR`, `$(VAR)`, `<%= x %>` and `<path:...>` count too."""
+    if "$" not in text and "{{" not in text and "<" not in text:
+        return False
+    return re.search(f"{PLACEHOLDER}|{_OTHER_PLACEHOLDER}", text) is not None
+
+
+def find_directive(text: str) -> int | None:
+    """Where a template (Go, Jinja, ERB, Terraform) generates structure, not just one value."""
+    match = re.search(_DIRECTIVE, text)
+    return match.end() - len(match[0].lstrip()) if match else None
+
+
+def substitutions(text: str, variables: Mapping[str, str]) -> Iterator[tuple[int, int, str]]:
+    """The start, end and value of each variable in `text` whose value is known."""
+    is_flux = isinstance(variables, FluxVariables)
+    has_more = isinstance(variables, FluxVariables) and variables.has_more
+    for match in re.finditer(_VARIABLE, text):
+        name, operator, default = match.groups()
+        value = variables.get(name)
+        if operator and ((value is None and not has_more) or (value == "" and operator.startswith(":"))):
+            value = default
+        start, end = match.span()
+        if is_flux and text[start - 2 : start] + text[end : end + 1] in (' ""', " ''"):
+            start, end = start - 1, end + 1
+        if value is not None:
+            yield start, end, value

@@ -1,0 +1,156 @@
+"""Files to documents."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from schedlint.kube.problem import FieldPath, InputError, Problem, Severity
+from schedlint.source import manifests
+from schedlint.source.document import Document, SourceFile, Span
+from schedlint.source.faults import Template, Unchecked, Unreadable
+from schedlint.source.parser import Parsed, parse
+from schedlint.source.text import SourceText, StrPath, decode, is_binary, read_bytes, start_of
+
+_BINARY = "a binary file, or UTF-16 without a byte order mark"
+_RENDER_FIRST = "render it, and pipe the result to `schedlint check -`"
+
+
+def read_manifests(path: StrPath, variables: Mapping[str, str] | None = None) -> SourceFile:
+    """Never raises: whatever is wrong with the file is in `broken`."""
+    file = os.fspath(path)
+    if reason := manifests.SKIPPED_NAMES.get(file.rpartition(os.sep)[2]):
+        return SourceFile(file, skipped=reason)
+    try:
+        data = read_bytes(file)
+    except Unchecked as fault:
+        return not_checked(start_of(file), f"the file {fault.message}")
+    return read_manifest_text(file, data, variables)
+
+
+def read_manifest_text(name: str, data: bytes, variables: Mapping[str, str] | None = None) -> SourceFile:
+    if is_binary(data):
+        if manifests.text_resembles_manifest(decode(data[:8000].replace(b"\0", b""))):
+            return not_checked(start_of(name), "the file holds NUL bytes", "save it as UTF-8")
+        return SourceFile(name, skipped="a binary file")
+    source = SourceText(name, decode(data), variables)
+    if "#@" in source.text and (annotation := re.search(r"(?m)^#@|: +#@ ", source.text)):
+        return _sort_out(source, [Template("a ytt template, which has to be rendered first", annotation.start())])
+    return _sort_out(source, list(parse(source)))
+
+
+def read_documents(path: StrPath) -> list[Document]:
+    """Every mapping of a YAML or JSON file, manifest or not. Raises InputError."""
+    file = os.fspath(path)
+    try:
+        data = read_bytes(file)
+    except Unchecked as fault:
+        raise InputError(f"{file}: the file {fault.message}") from None
+    return read_document_text(file, data)
+
+
+def read_document_text(name: str, data: bytes) -> list[Document]:
+    if is_binary(data):
+        raise InputError(f"{name}: this is {_BINARY}; save it as UTF-8")
+    source = SourceText(name, decode(data))
+    documents = []
+    for parsed in parse(source, for_kubectl=False):
+        if isinstance(parsed, Unreadable):
+            span = source.line_span(parsed.offset)
+            remedy = f"; {parsed.fix}" if parsed.fix else ""
+            raise InputError(f"{name}:{span.line}:{span.column}: {parsed.message}{remedy}")
+        if not isinstance(parsed.value, dict):
+            span = source.line_span(parsed.root().start)
+            raise InputError(f"{name}:{span.line}:{span.column}: expected a mapping of keys to values")
+        documents.append(_document(parsed, parsed.value, ()))
+    return documents
+
+
+def not_checked(span: Span, message: str, fix: str = "") -> SourceFile:
+    problem = Problem("not-checked", message, severity="warning", fixes=(fix,) if fix else ())
+    return SourceFile(span.file, broken=((problem, span),))
+
+
+def _sort_out(source: SourceText, results: list[Parsed | Unreadable]) -> SourceFile:
+    documents: list[Document] = []
+    strays: list[tuple[Parsed, FieldPath, Any]] = []
+    faults = [result for result in results if isinstance(result, Unreadable)]
+    skipped = None
+    for parsed in results:
+        if isinstance(parsed, Unreadable):
+            continue
+        for prefix, value in _objects(parsed.value, ()):
+            if not manifests.has_type(value):
+                strays.append((parsed, prefix, value))
+            elif reason := manifests.skip_reason(value):
+                if reason == manifests.INVENTORY:
+                    return SourceFile(source.file, skipped=reason)
+                skipped = reason
+            else:
+                documents.append(_document(parsed, value, prefix))
+    if not documents and not _is_meant_as_manifest(source, strays, faults):
+        return SourceFile(source.file, skipped=skipped or _why_skipped(results, faults))
+    broken = [(_fault_problem(fault), source.line_span(fault.offset)) for fault in faults]
+    for parsed, prefix, value in strays:
+        problem = manifests.untyped_problem(value)
+        broken.append((problem, Document(parsed, {}, prefix).locate(problem.path, problem.on_key)))
+    broken.sort(key=lambda entry: entry[1])
+    return SourceFile(source.file, tuple(documents), tuple(broken), source=source)
+
+
+def _is_meant_as_manifest(
+    source: SourceText, strays: list[tuple[Parsed, FieldPath, Any]], faults: list[Unreadable]
+) -> bool:
+    if any(manifests.resembles_manifest(value) for _, _, value in strays):
+        return True
+    return bool(faults) and manifests.text_resembles_manifest(source.text)
+
+
+def _why_skipped(results: list[Parsed | Unreadable], faults: list[Unreadable]) -> str:
+    if not results:
+        return "empty"
+    if unchecked := next((fault for fault in faults if isinstance(fault, Unchecked)), None):
+        return f"{manifests.NOT_A_MANIFEST} ({unchecked.message})"
+    return manifests.NOT_A_MANIFEST
+
+
+def _objects(value: Any, prefix: FieldPath) -> Iterator[tuple[FieldPath, Any]]:
+    """The value itself, or the items of a List. Items of a typed list, such as PodList, may leave their type out."""
+    if not manifests.is_list(value):
+        yield prefix, value
+        return
+    item_kind = value["kind"].removesuffix("List") if manifests.has_type(value) else ""
+    for index, item in enumerate(value["items"] or ()):
+        if item_kind and isinstance(item, dict) and not item.get("kind") and not item.get("apiVersion"):
+            item = {**item, "apiVersion": value["apiVersion"], "kind": item_kind}
+        yield from _objects(item, (*prefix, "items", index))
+
+
+def _document(parsed: Parsed, data: dict[str, Any], prefix: FieldPath) -> Document:
+    if not parsed.duplicates:
+        return Document(parsed, data, prefix)
+    paths = dict.fromkeys(path[len(prefix) :] for path in parsed.duplicates if path[: len(prefix)] == prefix)
+    return Document(parsed, data, prefix, tuple(_duplicate_key(path) for path in paths if path))
+
+
+def _duplicate_key(path: FieldPath) -> Problem:
+    return Problem(
+        "duplicate-key",
+        f"{path[-1]} is written more than once, and only the last one counts",
+        tuple(step for step in path if step != "<<"),
+        severity="warning",
+        label="this one replaces the earlier one",
+        on_key=True,
+        fixes=("merge them into one, or remove one",),
+    )
+
+
+def _fault_problem(fault: Unreadable) -> Problem:
+    fixes = (fault.fix,) if fault.fix else ()
+    if isinstance(fault, Template):
+        return Problem("not-checked", f"this is {fault.message}", severity="note", fixes=(_RENDER_FIRST,))
+    severity: Severity = "warning" if isinstance(fault, Unchecked) else "error"
+    rule = "not-checked" if isinstance(fault, Unchecked) else "invalid-yaml"
+    return Problem(rule, fault.message, severity=severity, fixes=fixes)
