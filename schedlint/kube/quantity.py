@@ -76,6 +76,11 @@ def describe_quantity(resource: str, thousandths: int) -> str:
     return exact
 
 
+def whole_amount(resource: str, thousandths: int) -> int:
+    """Round up as the scheduler does: only cpu is counted in thousandths."""
+    return thousandths if resource == CPU else -(-thousandths // MILLI) * MILLI
+
+
 def add_up(parts: Iterable[Resources]) -> dict[str, int]:
     total: dict[str, int] = {}
     for part in parts:

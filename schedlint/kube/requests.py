@@ -62,11 +62,6 @@ def scoring_requests(spec: PodSpec) -> dict[str, int]:
     return _with_pod_level(containers_total(spec, lambda each: {**_SCORING_DEFAULTS, **container_requests(each)}), spec)
 
 
-def whole_units(resources: Resources) -> dict[str, int]:
-    """Round up as the scheduler does: only cpu is counted in thousandths."""
-    return {name: amount if name == CPU else -(-amount // MILLI) * MILLI for name, amount in resources.items()}
-
-
 def qos_class(spec: PodSpec) -> str:
     if spec.requests or spec.limits:
         pairs = [(pod_level_requests(spec), spec.limits)]

@@ -1,0 +1,142 @@
+"""The scheduling cycle: filter, score, bind."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from schedlint.scheduler.framework import Scorer
+from schedlint.scheduler.masks import members, union
+from schedlint.scheduler.plugins import node_affinity, node_resources_fit, volume_binding
+from schedlint.scheduler.pod import Pod
+from schedlint.scheduler.registry import constraints_of, scorers_of
+from schedlint.scheduler.state import State
+
+TieBreak = Callable[[Sequence[int]], int]
+
+ALWAYS_SCORED = 100
+_WORD = (1 << 30) - 1
+_MISSES_BEFORE_A_SWEEP = 48
+
+
+def upstream_sample(nodes: int) -> int:
+    """How many feasible nodes the real scheduler looks for before it scores them."""
+    return max(ALWAYS_SCORED, nodes * max(5, 50 - nodes // 125) // 100)
+
+
+def assume(pod: Pod, node: int, state: State) -> None:
+    if pod.claims:
+        volume_binding.reserve(pod, node, state)
+    state.bind(pod, node)
+
+
+class Cycle:
+    """Schedules replicas of one pod. It must be made anew when nodes are added, drained or lost.
+
+    `usable` are the nodes that the pod could have if no other pod ran.
+    """
+
+    __slots__ = ("_needs", "_scorers", "_varying", "constraints", "pod", "state", "usable")
+
+    def __init__(self, pod: Pod, state: State) -> None:
+        self.pod, self.state = pod, state
+        self.constraints = constraints_of(pod, state)
+        self.usable = state.present & ~union([each.fixed for each in self.constraints])
+        # Resources are checked node by node, since a mask of them costs a pass over the cluster.
+        self._varying = [c.varying for c in self.constraints if c.varying and c.plugin != node_resources_fit.NAME]
+        self._needs = [(state.free[name], size) for name, size in node_resources_fit.checked_requests(pod).items()]
+        self._scorers: tuple[list[tuple[int, Scorer]], list[tuple[int, Scorer]]] | None = None
+
+    @property
+    def needs_only_room(self) -> bool:
+        return not self._varying
+
+    def _has_room(self, node: int) -> bool:
+        for free, amount in self._needs:  # noqa: SIM110  (a generator is slower on this hot path)
+            if free[node] < amount:
+                return False
+        return True
+
+    def _unblocked(self, nodes: int) -> int:
+        for varying in self._varying:
+            nodes ^= nodes & varying()
+        return nodes
+
+    def fits(self, node: int) -> bool:
+        return bool(self._unblocked(self.usable & 1 << node)) and self._has_room(node)
+
+    def feasible(self, within: int = -1) -> list[int]:
+        return [node for node in members(self._unblocked(self.usable & within)) if self._has_room(node)]
+
+    def fits_somewhere(self, within: int = -1) -> bool:
+        cursor = self.state.cursor
+        found = self._sample(self._unblocked(self.usable & within), 1)
+        self.state.cursor = cursor
+        return bool(found)
+
+    def place(self, count: int, sample: int, tie_break: TieBreak | None = None, within: int = -1) -> list[int]:
+        """Bind up to `count` replicas, each to the best of `sample` feasible nodes, and return their nodes."""
+        pod, state, usable = self.pod, self.state, self.usable & within
+        cannot_score = bool(pod.spec.preferred_nodes) and node_affinity.unparsable_preference(pod.spec) is not None
+        local_scores: dict[int, int] = {}
+        placed: list[int] = []
+        while len(placed) < count:
+            nodes = self._sample(self._unblocked(usable), sample)
+            if not nodes or (cannot_score and len(nodes) > 1):
+                break
+            node = nodes[0]
+            if len(nodes) > 1:
+                totals = self._totals(nodes, local_scores)
+                best = max(totals)
+                if tie_break is None:
+                    node = nodes[totals.index(best)]
+                else:
+                    node = tie_break([each for each, total in zip(nodes, totals, strict=True) if total == best])
+            local_scores.pop(node, None)
+            assume(pod, node, state)
+            placed.append(node)
+        return placed
+
+    def _sample(self, candidates: int, wanted: int) -> list[int]:
+        """The next nodes with room, going round the cluster from where the last search stopped."""
+        state, has_room = self.state, self._has_room
+        if wanted >= len(state.pods_on):
+            return [node for node in members(candidates) if has_room(node)]
+        found: list[int] = []
+        start, misses = state.cursor, 0
+        for offset, rest in ((start, candidates >> start), (0, None)):
+            if rest is None:
+                rest = candidates & (1 << start) - 1
+            while rest:
+                word = rest & _WORD or rest
+                step = (word & -word).bit_length()
+                rest >>= step
+                offset += step
+                if has_room(offset - 1):
+                    found.append(offset - 1)
+                    if len(found) == wanted:
+                        state.cursor = offset
+                        return found
+                elif (misses := misses + 1) == _MISSES_BEFORE_A_SWEEP:
+                    return self._sample(candidates & ~union(each.rejected() for each in self.constraints), wanted)
+        return found
+
+    def _totals(self, nodes: list[int], local_scores: dict[int, int]) -> list[int]:
+        if self._scorers is None:
+            scorers = scorers_of(self.pod, self.state)
+            self._scorers = (
+                [(weight, scorer) for plugin, weight, scorer in scorers if plugin.local],
+                [(weight, scorer) for plugin, weight, scorer in scorers if not plugin.local],
+            )
+        local, relative = self._scorers
+        if len(nodes) * 2 < len(self.state.pods_on):  # a sample seldom meets a node twice
+            return _add_scores([0] * len(nodes), nodes, local + relative)
+        if unscored := [node for node in nodes if node not in local_scores]:
+            local_scores.update(zip(unscored, _add_scores([0] * len(unscored), unscored, local), strict=True))
+        return _add_scores([local_scores[node] for node in nodes], nodes, relative)
+
+
+def _add_scores(totals: list[int], nodes: list[int], scorers: list[tuple[int, Scorer]]) -> list[int]:
+    for weight, scorer in scorers:
+        for position, score in enumerate(scorer(nodes)):
+            totals[position] += weight * score
+    return totals

@@ -1,0 +1,84 @@
+"""A node must have room for the pod's requests; emptier nodes score higher, or fuller ones under MostAllocated."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, PODS, Resources, is_extended
+from schedlint.scheduler.framework import MAX_SCORE, Constraint, Scorer
+from schedlint.scheduler.masks import mask_where
+from schedlint.scheduler.node_index import UNLIMITED
+from schedlint.scheduler.pod import Pod
+from schedlint.scheduler.state import State
+
+NAME = "NodeResourcesFit"
+TOO_MANY_PODS = "Too many pods"
+
+
+def checked_requests(pod: Pod) -> Resources:
+    profile = pod.profile
+    if NAME in profile.disabled_filters:
+        return {}
+    if not profile.ignored_resources and not profile.ignored_resource_groups:
+        return pod.requests
+    return {
+        name: amount
+        for name, amount in pod.requests.items()
+        if not is_extended(name)
+        or not (name in profile.ignored_resources or name.split("/")[0] in profile.ignored_resource_groups)
+    }
+
+
+def room(pod: Pod, node: int, state: State) -> int:
+    """How many more replicas the node's resources allow."""
+    counts = (state.free[name][node] // amount for name, amount in checked_requests(pod).items())
+    return max(0, min(counts, default=UNLIMITED))
+
+
+def _short(free: list[int], amount: int) -> int:
+    return mask_where([left < amount for left in free])
+
+
+def constraints(pod: Pod, state: State) -> list[Constraint]:
+    return [
+        Constraint(
+            NAME,
+            TOO_MANY_PODS if name == PODS else f"Insufficient {name}",
+            state.nodes.smaller_than(name, amount),
+            partial(_short, state.free[name], amount),
+            name,
+        )
+        for name, amount in checked_requests(pod).items()
+    ]
+
+
+def scorer(pod: Pod, state: State) -> Scorer | None:
+    most_allocated = pod.profile.most_allocated
+    columns = [
+        (
+            weight,
+            state.nodes.capacity(name),
+            state.free[name],
+            state.padding.get(name),
+            pod.requests.get(name, 0) + pod.padding.get(name, 0),
+        )
+        for name, weight in pod.profile.resource_weights
+        if name in (CPU, MEMORY, EPHEMERAL_STORAGE) or name in pod.requests
+    ]
+
+    def score(nodes: Sequence[int]) -> list[int]:
+        scores = []
+        for node in nodes:
+            total = weights = 0
+            for weight, capacities, free, padding, amount in columns:
+                if (capacity := capacities[node]) > 0:
+                    left = free[node] - amount - (padding[node] if padding else 0)
+                    if left < 0:
+                        left = 0
+                    total += weight * ((capacity - left if most_allocated else left) * MAX_SCORE // capacity)
+                    weights += weight
+            scores.append(total // weights if weights else 0)
+        return scores
+
+    return score

@@ -1,0 +1,33 @@
+"""A volume's zone and region labels must match the node's."""
+
+from __future__ import annotations
+
+from schedlint.kube.labels import REGION, ZONE
+from schedlint.kube.selectors import Requirement
+from schedlint.scheduler.framework import Constraint
+from schedlint.scheduler.masks import union
+from schedlint.scheduler.pod import Pod
+from schedlint.scheduler.state import State
+
+NAME = "VolumeZone"
+WRONG_ZONE = "node(s) had no available volume zone"
+_CURRENT_KEYS = {
+    "failure-domain.beta.kubernetes.io/zone": ZONE,
+    "failure-domain.beta.kubernetes.io/region": REGION,
+    ZONE: ZONE,
+    REGION: REGION,
+}
+
+
+def constraints(pod: Pod, state: State) -> list[Constraint]:
+    index = state.nodes
+    found = []
+    for claim in pod.claims:
+        for key, zones in claim.volume.labels.items() if claim.volume else ():
+            if key in _CURRENT_KEYS:
+                values = tuple(zones.split("__"))
+                by_current_key = index.meeting(Requirement(_CURRENT_KEYS[key], "In", values))
+                right = index.meeting(Requirement(key, "In", values)) | by_current_key & ~index.topology(key).labelled
+                zoned = union(index.topology(each).labelled for each in _CURRENT_KEYS)
+                found.append(Constraint(NAME, WRONG_ZONE, zoned & ~right, subject=claim))
+    return found

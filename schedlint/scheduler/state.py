@@ -1,0 +1,117 @@
+"""Which pods are on which nodes. Binding a pod updates one node and the counts that it feeds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TypeVar, cast
+
+from schedlint.kube.cluster import Version
+from schedlint.kube.pods import NOTHING
+from schedlint.kube.quantity import CPU, MEMORY
+from schedlint.kube.refs import ObjectRef
+from schedlint.kube.storage import PersistentVolume
+from schedlint.scheduler.node_index import NodeIndex
+from schedlint.scheduler.pod import Pod
+from schedlint.scheduler.pod_index import Group, PodIndex
+from schedlint.scheduler.tallies import Counts
+
+_Counts = TypeVar("_Counts", bound=Counts)
+
+
+class _FreeAmounts(dict[str, list[int]]):
+    """What is left of each resource on each node. A resource that no pod has asked for is whole."""
+
+    def __init__(self, nodes: NodeIndex) -> None:
+        self.nodes = nodes
+
+    def __missing__(self, resource: str) -> list[int]:
+        self[resource] = list(self.nodes.capacity(resource))
+        return self[resource]
+
+
+class State:
+    """`present` leaves out the nodes that a pool has not added yet. `drained` and `lost` are for what-ifs.
+
+    `bindings` has the volumes that claims took when their pods were placed; it is replaced, never changed.
+    """
+
+    def __init__(
+        self,
+        nodes: NodeIndex,
+        pods: PodIndex,
+        version: Version | None = None,
+        attach_limits: Mapping[str, Mapping[int, int]] = NOTHING,
+    ) -> None:
+        self.nodes, self.pods, self.version, self.attach_limits = nodes, pods, version, attach_limits
+        self.present = nodes.all & ~nodes.standby
+        self.drained = self.lost = self.cursor = 0
+        self.bindings: Mapping[ObjectRef, PersistentVolume] = NOTHING
+        self.free = _FreeAmounts(nodes)
+        self.padding = {resource: [0] * len(nodes.nodes) for resource in (CPU, MEMORY)}
+        self.pods_on: list[dict[Pod, int]] = [{} for _ in nodes.nodes]
+        self.nodes_of: dict[Pod, dict[int, int]] = {}
+        self._counts: dict[tuple[type, Group, str | None, int | None], Counts] = {}
+        self._feeds: dict[Pod, list[Counts]] = {}
+        self._journal: list[tuple[Pod, int, int]] | None = None
+
+    def bind(self, pod: Pod, node: int, count: int = 1) -> None:
+        """Put `count` replicas on a node, or take them off if it is negative."""
+        free = self.free
+        for resource, amount in pod.requests.items():
+            free[resource][node] -= amount * count
+        for resource, amount in pod.padding.items():
+            self.padding[resource][node] += amount * count
+        here = self.pods_on[node]
+        if total := here.get(pod, 0) + count:
+            here[pod] = total
+            if pod in self.nodes_of:
+                self.nodes_of[pod][node] = total
+            else:
+                self.nodes_of[pod] = {node: total}
+        else:
+            del here[pod], self.nodes_of[pod][node]
+        for counts in self._feeds.get(pod, ()):
+            counts.add(node, count)
+        if self._journal is not None:
+            self._journal.append((pod, node, count))
+
+    def placed(self, pod: Pod) -> int:
+        return sum(self.nodes_of.get(pod, NOTHING).values())
+
+    def counts(self, kind: type[_Counts], group: Group, key: str | None, within: int | None = None) -> _Counts:
+        """Counts of a group by domain, which stay current from now on."""
+        if within == self.nodes.all:
+            within = None
+        counts = self._counts.get((kind, group, key, within))
+        if counts is None:
+            counts = self._counts[kind, group, key, within] = kind(self.nodes.topology(key), within)
+            for pod in group.pods:
+                self._feeds.setdefault(pod, []).append(counts)
+                for node, count in self.nodes_of.get(pod, NOTHING).items():
+                    counts.add(node, count)
+        return cast("_Counts", counts)
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Undo, on leaving, whatever was done inside."""
+        outer = self._journal
+        kept = self.present, self.drained, self.lost, self.bindings, self.cursor
+        self._journal = journal = []
+        try:
+            yield
+        finally:
+            self._journal = None
+            for pod, node, count in reversed(journal):
+                self.bind(pod, node, -count)
+            self._journal = outer
+            self.present, self.drained, self.lost, self.bindings, self.cursor = kept
+
+    def copy(self) -> State:
+        twin = State(self.nodes, self.pods, self.version, self.attach_limits)
+        twin.present, twin.drained, twin.lost, twin.bindings = self.present, self.drained, self.lost, self.bindings
+        twin.free.update({resource: list(amounts) for resource, amounts in self.free.items()})
+        twin.padding = {resource: list(amounts) for resource, amounts in self.padding.items()}
+        twin.pods_on = [dict(pods) for pods in self.pods_on]
+        twin.nodes_of = {pod: dict(nodes) for pod, nodes in self.nodes_of.items()}
+        return twin
