@@ -1,0 +1,1 @@
+"""Holds schedlint against a real Kubernetes control plane. Not part of the installed package."""

@@ -1,0 +1,17 @@
+"""The families of random cases. A family and a seed make the same case every time."""
+
+from __future__ import annotations
+
+from conformance.cases import Case, make_case
+from conformance.generate.dice import Dice
+from conformance.generate.scores import score_case
+from conformance.generate.steps import step_case
+from conformance.generate.workloads import apply_case
+
+FAMILIES = {"apply": apply_case, "steps": step_case, "scores": score_case}
+
+
+def generate(family: str, seed: int) -> Case:
+    name = f"{family}-{seed:04}"
+    scene, about = FAMILIES[family](Dice(name))
+    return make_case(family, name, about, scene.cluster, scene.ordered_manifests())

@@ -1,0 +1,1 @@
+"""Compares what schedlint says with what was recorded."""

@@ -1,0 +1,54 @@
+"""Runs schedlint on a case, through its command line but in this process."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+import traceback
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from conformance.cases import CLUSTER, MANIFESTS, Case, write_case
+from conformance.documents import Json
+
+COMPLETE = Path(__file__).resolve().with_name("complete.yaml")
+DECLARED = "inventory.yaml"
+
+
+class CrashError(Exception):
+    """schedlint gave no JSON, or an exit status other than 0 and 1."""
+
+
+def check(case: Case) -> tuple[Json, int]:
+    """The report of `schedlint check`, and its exit status."""
+    inventory = DECLARED if DECLARED in case.files else CLUSTER
+    words = ["check", MANIFESTS, "--inventory", inventory, "--inventory", str(COMPLETE)]
+    step = case.steps[0] if case.steps else {}
+    if "drain" in step or "lose" in step:
+        words += ["--survive", "zone" if len(step.get("lose", [])) > 1 else "node"]
+    return _invoke(case, words)
+
+
+def best_nodes(case: Case, workload: str) -> list[str]:
+    kind, _, name = workload.split("/")
+    explanation, _ = _invoke(case, ["explain", f"{kind}/{name}", MANIFESTS, "--inventory", CLUSTER])
+    return list(explanation["best"])
+
+
+def _invoke(case: Case, words: list[str]) -> tuple[Json, int]:
+    from schedlint.cli.main import cli  # recording must work while the product does not
+
+    before = Path.cwd()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(write_case(case, Path(folder)))
+        try:
+            result = CliRunner().invoke(cli, [*words, "--format", "json"])
+        finally:
+            os.chdir(before)
+    if result.exception and not isinstance(result.exception, SystemExit):
+        raise CrashError("".join(traceback.format_exception(result.exception)[-2:]).strip())
+    if result.exit_code not in (0, 1) or not result.stdout.startswith("{"):
+        raise CrashError(f"exit {result.exit_code}: {result.output.strip()[-200:]}")
+    return json.loads(result.stdout), result.exit_code

@@ -1,0 +1,1 @@
+"""Runs cases on a real control plane and records what it does."""
