@@ -13,7 +13,7 @@ from schedlint.source.text import SourceText, Span, decode, read_bytes
 if TYPE_CHECKING:
     from schedlint.source.positions import Node
 
-__all__ = ["Document", "SourceFile", "Span"]
+__all__ = ["Document", "SourceFile", "Span", "lines_of"]
 
 
 class Document:
@@ -57,7 +57,7 @@ class Document:
 
     def lines(self, file: str) -> Sequence[str]:
         """The lines of a file that `locate` named, for snippets. The data of Secrets is masked."""
-        return _lines(self.parsed.source, file)
+        return lines_of(file, self.parsed.source)
 
 
 class SourceFile(NamedTuple):
@@ -71,12 +71,12 @@ class SourceFile(NamedTuple):
 
     def lines(self, file: str) -> Sequence[str]:
         """Like `Document.lines`, for the spans in `broken`."""
-        return _lines(self.source, file)
+        return lines_of(file, self.source)
 
 
-def _lines(source: SourceText | None, file: str) -> Sequence[str]:
-    if source and source.file == file:
-        return source.lines()
+def lines_of(file: str, known: SourceText | None = None) -> Sequence[str]:
+    if known and known.file == file:
+        return known.lines()
     try:
         return SourceText(file, decode(read_bytes(file))).lines()
     except Unreadable:

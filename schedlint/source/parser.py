@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from schedlint.kube.problem import FieldPath
 from schedlint.source.faults import Template, Unchecked, Unreadable
 from schedlint.source.placeholders import find_directive
+from schedlint.source.simple_yaml import NotSimple, build_simple
 from schedlint.source.text import SourceText
 
 if TYPE_CHECKING:
@@ -94,6 +95,18 @@ def _json_documents(source: SourceText) -> Generator[Parsed | Unreadable, None, 
 
 
 def _yaml_document(source: SourceText, start: int, text: str, for_kubectl: bool) -> Iterator[Parsed | Unreadable]:
+    try:
+        if _DEFINITION in text:
+            raise NotSimple
+        value = build_simple(text)
+    except NotSimple:
+        yield from _any_yaml_document(source, start, text, for_kubectl)
+    else:
+        if value is not None:
+            yield Parsed(source, start, text, value, ())
+
+
+def _any_yaml_document(source: SourceText, start: int, text: str, for_kubectl: bool) -> Iterator[Parsed | Unreadable]:
     if "%" in text and (header := re.match(r"(?:[ \t]*(?:#.*)?\n)*(?=%(YAML|TAG) )", text)):
         if for_kubectl:
             yield Unreadable(f"kubectl refuses a %{header[1]} directive", start + header.end(), "remove the line")

@@ -1,0 +1,163 @@
+"""Flux Kustomizations and Argo CD Applications that point at folders of this repository."""
+
+# ruff: noqa: PTH112, PTH113, PTH118
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from os.path import isdir, isfile, join, realpath
+from typing import Any, NamedTuple
+
+from schedlint.source.document import Document
+from schedlint.source.faults import Unreadable
+from schedlint.source.fields import dig, items_at, mapping_at, text_at, texts_at
+from schedlint.source.kustomization import is_remote
+from schedlint.source.paths import folder_of, is_within, repository_root, resolve, upward
+from schedlint.source.placeholders import FluxVariables
+from schedlint.source.reader import read_manifests
+from schedlint.source.text import decode, read_bytes
+from schedlint.source.unit import Delivery, Unit
+
+_MARKS = (b".toolkit.fluxcd.io/", b"argoproj.io/v1alpha1")
+_SEARCHED_BYTES = 2**20
+_OVERLAY_FIELDS = ("patches", "components", "namePrefix", "nameSuffix", "replicas", "commonLabels", "namespace")
+
+
+class Claim(NamedTuple):
+    """The settings for whatever is at `unit.root`."""
+
+    unit: Unit
+    is_recursive: bool
+
+
+def find_claims(files: Iterable[str]) -> list[Claim]:
+    documents = [document for file in files if _has_mark(file) for document in read_manifests(file).documents]
+    urls = {
+        text_at(document.data, "metadata", "name"): text_at(document.data, "spec", "url")
+        for document in documents
+        if document.data["kind"] == "GitRepository"
+    }
+    claims: list[Claim] = []
+    for document in documents:
+        group, kind = document.data["apiVersion"].partition("/")[0], document.data["kind"]
+        if (group, kind) == ("kustomize.toolkit.fluxcd.io", "Kustomization"):
+            claims += _flux(document, urls)
+        elif (group, kind) == ("argoproj.io", "Application"):
+            claims += _argo(document)
+    return claims
+
+
+def _has_mark(file: str) -> bool:
+    """A quick look, since every file gets one."""
+    try:
+        if not isfile(file):
+            return False
+        descriptor = os.open(file, os.O_RDONLY)
+        try:
+            data = os.read(descriptor, _SEARCHED_BYTES).replace(b"\0", b"")
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return False
+    return _MARKS[0] in data or _MARKS[1] in data
+
+
+def _flux(document: Document, urls: dict[str, str]) -> Iterator[Claim]:
+    spec = mapping_at(document.data, "spec")
+    if text_at(spec, "sourceRef", "kind") not in ("", "GitRepository"):
+        return
+    found = _local_folder(document.file, text_at(spec, "path"), urls.get(text_at(spec, "sourceRef", "name"), ""))
+    if not found:
+        return
+    variables = None
+    if mapping_at(spec, "postBuild"):
+        given = mapping_at(spec, "postBuild", "substitute")
+        variables = FluxVariables({name: value for name, value in given.items() if isinstance(value, str)})
+        variables.has_more = bool(dig(spec, "postBuild", "substituteFrom"))
+    namespace = text_at(spec, "targetNamespace") or None
+    overlay = _overlay({**spec, "namespace": namespace})
+    if labels := mapping_at(spec, "commonMetadata", "labels"):
+        overlay["labels"] = [{"pairs": labels}]
+    delivery = Delivery("flux", document.file, overlay)
+    name = text_at(document.data, "metadata", "name")
+    yield Claim(Unit("files", name, found[1], (), namespace, variables, delivery=delivery), is_recursive=True)
+
+
+def _argo(document: Document) -> Iterator[Claim]:
+    spec, name = mapping_at(document.data, "spec"), text_at(document.data, "metadata", "name")
+    for source in items_at(spec, "sources") or [spec.get("source")]:
+        path = text_at(source, "path")
+        found = _local_folder(document.file, path, text_at(source, "repoURL")) if path else None
+        if not found or dig(source, "plugin") is not None:
+            continue
+        helm = mapping_at(source, "helm")
+        values = [_values_file(file, *found) for _, file in texts_at(helm, "valueFiles")]
+        inline = (
+            json.dumps(helm["valuesObject"], ensure_ascii=False)
+            if helm.get("valuesObject")
+            else text_at(helm, "values")
+        )
+        overlay = _overlay(mapping_at(source, "kustomize"))
+        unit = Unit(
+            "files",
+            name,
+            found[1],
+            (),
+            namespace=text_at(helm, "namespace") or text_at(spec, "destination", "namespace") or None,
+            values=tuple(file for file in values if isfile(file) or not helm.get("ignoreMissingValueFiles")),
+            release=text_at(helm, "releaseName") or name or None,
+            delivery=Delivery("argo", document.file, overlay, inline, _parameters(helm)),
+        )
+        yield Claim(unit, is_recursive=dig(source, "directory", "recurse") is True)
+
+
+def _overlay(settings: dict[str, Any]) -> dict[str, Any]:
+    return {field: settings[field] for field in _OVERLAY_FIELDS if settings.get(field)}
+
+
+def _values_file(written: str, repository: str, chart: str) -> str:
+    """`/file` and `$source/file` start at the repository's root."""
+    if is_remote(written):
+        return written
+    return resolve(repository, written.partition("/")[2]) if written[0] in "/$" else resolve(chart, written)
+
+
+def _parameters(helm: dict[str, Any]) -> tuple[str, ...]:
+    arguments = []
+    for parameter in items_at(helm, "parameters"):
+        flag = "--set-string" if dig(parameter, "forceString") else "--set"
+        value = text_at(parameter, "value")
+        escaped = value if value.startswith("{") else re.sub(r"(?<!\\),", r"\\,", value)
+        arguments.append(f"{flag}={text_at(parameter, 'name')}={escaped}")
+    return tuple(arguments)
+
+
+def _local_folder(file: str, path: str, url: str) -> tuple[str, str] | None:
+    """The repository's root and the folder at `path`, unless `url` is some other repository."""
+    repository = repository_root(folder_of(file))
+    remotes = _remote_names(repository) if repository else []
+    is_confirmed = _repository_name(url) in remotes
+    if url and remotes and not is_confirmed:
+        return None
+    if not path.strip("./") and not is_confirmed:
+        return None  # every repository has a root, so finding one here shows nothing
+    for root in [repository] if repository else upward(folder_of(file)):
+        folder = resolve(root, path.lstrip("/"))
+        if isdir(folder) and is_within(realpath(folder), realpath(root)):
+            return root, folder
+    return None
+
+
+def _remote_names(repository: str) -> list[str]:
+    try:
+        config = decode(read_bytes(join(repository, ".git", "config")))
+    except Unreadable:
+        return []
+    return [_repository_name(url) for url in re.findall(r"(?m)^\s*url\s*=\s*(\S+)", config)]
+
+
+def _repository_name(url: str) -> str:
+    """Forks and mirrors keep the name but not the owner or host."""
+    return re.split("[/:]", url.rstrip("/"))[-1].removesuffix(".git").lower()

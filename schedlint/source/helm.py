@@ -1,0 +1,115 @@
+"""Renders a chart with the real program."""
+
+# ruff: noqa: PTH113, PTH118
+from __future__ import annotations
+
+import contextlib
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from os.path import isfile, join
+from pathlib import Path
+
+from schedlint.source.document import SourceFile, Span
+from schedlint.source.helm_origins import Chart
+from schedlint.source.kustomization import is_remote
+from schedlint.source.kustomize import ALLOW_REMOTE
+from schedlint.source.programs import RenderError, as_argument, run
+from schedlint.source.reader import not_checked, read_manifest_text
+from schedlint.source.rendered import trace
+from schedlint.source.text import start_of
+from schedlint.source.unit import LoadOptions, Unit
+
+# A values schema may have a remote $ref, which Helm would fetch.
+_SKIP_SCHEMA = "--skip-schema-validation"
+
+
+def render_chart(unit: Unit, options: LoadOptions) -> SourceFile:
+    chart = Chart(unit.root, unit.values)
+    try:
+        with _inline_values(unit) as inline:
+            output = _template(unit, [*_values_arguments(unit.values, options), *inline], options)
+    except RenderError as error:
+        return not_checked(_place_of(error.message, chart), error.message, _remedy(error, unit))
+    rendered = read_manifest_text(f"{chart.file} (rendered)", output, unit.variables)
+    return trace(rendered, chart.file, chart.origin_of, chart.template_at)
+
+
+def _values_arguments(files: Sequence[str], options: LoadOptions) -> Iterator[str]:
+    for file in files:
+        if is_remote(file) and not options.allow_remote:
+            raise RenderError("a values file is remote, and nothing is fetched unless allowed", ALLOW_REMOTE)
+        if not is_remote(file) and not isfile(file):
+            raise RenderError(f"the values file {file} does not exist", "correct its path")
+        yield _values_argument(file if is_remote(file) else as_argument(file))
+
+
+def _values_argument(file: str) -> str:
+    """Helm reads the option as a line of CSV."""
+    return '--values="{}"'.format(file.replace('"', '""'))
+
+
+@contextlib.contextmanager
+def _inline_values(unit: Unit) -> Iterator[list[str]]:
+    if not unit.delivery or not unit.delivery.inline_values:
+        yield []
+        return
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            file = join(folder, "values.yaml")
+            Path(file).write_text(unit.delivery.inline_values, encoding="utf-8")
+            yield [_values_argument(file)]
+    except OSError as error:
+        raise RenderError(f"a temporary values file could not be written: {error.strerror}") from None
+    except RenderError as error:
+        raise RenderError(error.message.replace(file, unit.delivery.file), error.fix) from None
+
+
+def _template(unit: Unit, values: list[str], options: LoadOptions) -> bytes:
+    program = shutil.which("helm")
+    if program is None:
+        raise RenderError("helm is not installed", "install Helm, and put it on PATH")
+    # Without --namespace, Helm would take that of the user's current context.
+    flags = ["--skip-tests", f"--namespace={unit.namespace or 'default'}", *values]
+    flags += unit.delivery.parameters if unit.delivery else ()
+    if options.version:
+        flags.append("--kube-version={}.{}.0".format(*options.version))
+
+    def helm(*more: str) -> bytes:
+        operands = ["--", unit.release or "release-name", as_argument(unit.root)]
+        return run("helm template", [program, "template", *flags, *more, *operands], options.timeout)
+
+    if options.allow_remote:
+        return helm("--dependency-update")
+    try:
+        return helm(_SKIP_SCHEMA)
+    except RenderError as error:
+        # Helm before 3.16 lacks the option.
+        if _SKIP_SCHEMA not in error.message:
+            raise
+    if _has_remote_schema(unit.root):
+        raise RenderError(
+            "a values schema is remote, and nothing is fetched unless allowed", f"upgrade Helm, or {ALLOW_REMOTE}"
+        )
+    return helm()
+
+
+def _has_remote_schema(root: str) -> bool:
+    schemas = (path for path in Path(root).rglob("values.schema.json") if path.is_file())
+    return any(re.search(rb'"\$ref"\s*:\s*"https?:', path.read_bytes()) for path in schemas)
+
+
+def _place_of(message: str, chart: Chart) -> Span:
+    named = re.search(r"([^\s(]+/templates/[^\s:]+)(?::(\d+))?", message)
+    file = chart.file_of(named[1]) if named else chart.file
+    line = int(named[2]) if named and named[2] and file != chart.file else 1
+    return start_of(file)._replace(line=line, end_line=line)
+
+
+def _remedy(error: RenderError, unit: Unit) -> str:
+    if "missing in charts/" in error.message:
+        return f"run `helm dependency build {unit.root}`, or {ALLOW_REMOTE}"
+    if "execution error" in error.message or "nil pointer" in error.message:
+        return "give the chart the values it needs, with `values` on a target in .schedlint.yaml"
+    return error.fix

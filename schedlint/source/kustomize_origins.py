@@ -1,0 +1,142 @@
+"""Finds the line that set a field of Kustomize's output.
+
+Each source object is followed up through the kustomizations, gathering the patches and settings that apply to it.
+The last of those that has the rendered value set it. This only chooses a line: values always come from Kustomize.
+"""
+
+# ruff: noqa: PTH112
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from os.path import isdir
+from typing import Any, NamedTuple
+
+from schedlint.kube.problem import FieldPath
+from schedlint.source.document import Document, Span
+from schedlint.source.fields import dig, items_at, mapping_at, text_at
+from schedlint.source.kustomization import RESOURCE_FIELDS, Kustomization, Kustomizations
+from schedlint.source.kustomize_patches import Layer, patches_of
+from schedlint.source.reader import read_manifests
+from schedlint.source.text import start_of
+
+_LABEL_FIELDS = ("labels", "matchLabels", "selector")
+
+
+class Source(NamedTuple):
+    """An object on its way up. `layers` begins with the object as it was written."""
+
+    file: str
+    kind: str
+    names: tuple[str, ...]
+    namespace: str
+    layers: tuple[Layer, ...]
+
+    def locate(self, data: dict[str, Any], path: FieldPath, on_key: bool) -> Span:
+        if not self.layers:
+            return start_of(self.file)
+        wanted = dig(data, *path)
+        best, best_rank = self.layers[0].nearest(data, path), (-1, False)
+        for layer in self.layers:
+            match = layer.nearest(data, path)
+            if match is None:
+                continue
+            is_whole = match.depth == len(path)
+            rank = (match.depth, is_whole and match.value == wanted)
+            # On a tie a patch wins only if it set the field, not if it merely passes through the same parents.
+            if rank > best_rank or (rank == best_rank and is_whole and len(path) > 1 and not _is_identity(path)):
+                best, best_rank = match, rank
+        assert best
+        return best.locate(on_key)
+
+
+def _is_identity(path: FieldPath) -> bool:
+    """Patches repeat these to say what they apply to."""
+    return path[-1] == "name" or path[-1] in ("spec", "template", "metadata")
+
+
+class Origins:
+    def __init__(self, kustomizations: Kustomizations, top: Kustomization, file: str) -> None:
+        self._kustomizations = kustomizations
+        self._unknown = Source(file, "", (), "", ())
+        self._by_kind: dict[str, list[Source]] = {}
+        self._by_name: dict[tuple[str, str], list[Source]] = {}
+        for source in self._follow(top, [], ()):
+            self._by_kind.setdefault(source.kind, []).append(source)
+            self._by_name.setdefault((source.kind, source.names[-1]), []).append(source)
+
+    def of(self, document: Document) -> Source:
+        kind, name = document.data["kind"], text_at(document.data, "metadata", "name")
+        # A plugin or patch may have renamed it; the longest name that it still contains is the best guess.
+        candidates = self._by_name.get((kind, name)) or sorted(
+            (source for source in self._by_kind.get(kind, ()) if source.names[0] in name),
+            key=lambda source: -len(source.names[0]),
+        )
+        namespace = text_at(document.data, "metadata", "namespace")
+        return min(candidates, key=lambda source: source.namespace != namespace, default=self._unknown)
+
+    def _follow(self, kustomization: Kustomization, sources: list[Source], above: tuple[str, ...]) -> list[Source]:
+        """A Component starts from the objects of the kustomization that includes it."""
+        above = (*above, kustomization.file)
+        for reference in kustomization.references:
+            if reference.path[0] not in RESOURCE_FIELDS or reference.local is None:
+                continue
+            if not isdir(reference.local):
+                sources = [*sources, *map(_source, read_manifests(reference.local).documents)]
+            elif (inner := self._kustomizations.at(reference.local)) and inner.file not in above:
+                is_component = inner.is_component
+                sources = (
+                    self._follow(inner, sources, above) if is_component else sources + self._follow(inner, [], above)
+                )
+        patches = list(patches_of(kustomization))
+        return [_transformed(source, kustomization, patches) for source in sources]
+
+
+def _source(document: Document) -> Source:
+    name, namespace = (text_at(document.data, "metadata", field) for field in ("name", "namespace"))
+    return Source(document.file, document.data["kind"], (name,), namespace, (Layer(document, (), ()),))
+
+
+def _transformed(source: Source, kustomization: Kustomization, patches: list[tuple[dict[str, Any], Layer]]) -> Source:
+    data = kustomization.data
+    layers = [layer for target, layer in patches if _is_target(source, target)]
+    name = text_at(data, "namePrefix") + source.names[-1] + text_at(data, "nameSuffix")
+    return source._replace(
+        names=(*source.names, name),
+        namespace=text_at(data, "namespace") or source.namespace,
+        layers=(*source.layers, *layers, *_settings(source, kustomization)),
+    )
+
+
+def _is_target(source: Source, target: dict[str, Any]) -> bool:
+    def matches(field: str, *texts: str) -> bool:
+        pattern = text_at(target, field)
+        try:
+            return not pattern or any(pattern == text or re.fullmatch(pattern, text) for text in texts)
+        except re.error:
+            return False
+
+    written = source.layers[0].document.data
+    for field, selector in (("labels", "labelSelector"), ("annotations", "annotationSelector")):
+        for key, value in re.findall(r"([\w./-]+) *==? *([\w.-]+)", text_at(target, selector)):
+            if mapping_at(written, "metadata", field).get(key, value) != value:
+                return False
+    return matches("kind", source.kind) and matches("name", *source.names)
+
+
+def _settings(source: Source, kustomization: Kustomization) -> Iterator[Layer]:
+    """The fields of the kustomization itself that set a field of the object."""
+    document, data = kustomization.document, kustomization.data
+    if document is None:
+        return
+    if "namespace" in data:
+        yield Layer(document, ("namespace",), ("metadata", "namespace"))
+    for index, entry in enumerate(items_at(data, "replicas")):
+        if text_at(entry, "name") in source.names:
+            yield Layer(document, ("replicas", index, "count"), ("spec", "replicas"))
+    labels = [("commonLabels",), *(("labels", index, "pairs") for index in range(len(items_at(data, "labels"))))]
+    for path in labels:
+        if mapping_at(data, *path):
+            yield Layer(document, path, (), parents=_LABEL_FIELDS)
+    if mapping_at(data, "commonAnnotations"):
+        yield Layer(document, ("commonAnnotations",), (), parents=("annotations",))
