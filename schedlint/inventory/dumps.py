@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 from schedlint.api.reader import ReadOptions, read_object
 from schedlint.inventory.draft import Draft
 from schedlint.inventory.fields import Field, nearest, quoted
-from schedlint.inventory.providers import bears_autoscaler_marks, pool_of
-from schedlint.kube.nodes import ANY_RESOURCE, Node
+from schedlint.inventory.providers import with_provider_facts
+from schedlint.kube.nodes import Node
+from schedlint.kube.workloads import Workload
 from schedlint.source.document import Document
 
 _TRUSTED = ReadOptions(trusted=True)
@@ -93,11 +94,13 @@ def read_dumped(root: Field, draft: Draft) -> None:
         if problem.severity == "error":
             raise Field(root.document, problem.path, None).error(problem.message, problem.on_key)
     if isinstance(result.value, Node):
-        draft.add_node(_with_provider_facts(result.value, root), name)
+        draft.add_node(with_provider_facts(result.value, root["metadata"]["annotations"].mapping()), name)
         draft.dumped.add(result.value.name)
     elif result.value is not None:
         if not result.ref.name:
             raise name.error("a name is required")
+        if isinstance(result.value, Workload) and "uid" not in root.value["metadata"]:
+            _check_amounts(root, result.value)
         draft.objects[result.ref] = result.value
 
 
@@ -111,18 +114,14 @@ def _check_node(root: Field) -> None:
     for taint in root["spec"]["taints"]:
         taint.mapping()
         taint.taint()
-    if not _amounts(root).resources():
+    if not (root["status"]["allocatable"] or root["status"]["capacity"]).resources():
         root.refuse_misspellings(["status"])
         root["status"].refuse_misspellings(["allocatable", "capacity"])
 
 
-def _amounts(root: Field) -> Field:
-    return root["status"]["allocatable"] or root["status"]["capacity"]
-
-
-def _with_provider_facts(node: Node, root: Field) -> Node:
-    return node._replace(
-        pool=pool_of(node.labels),
-        autoscaled=bears_autoscaler_marks(node, root["metadata"]["annotations"].mapping()),
-        unknown_resources=frozenset(() if node.allocatable else (ANY_RESOURCE,)),
-    )
+def _check_amounts(root: Field, workload: Workload) -> None:
+    """No API server has seen an object that has no uid, and a bad quantity would count as zero."""
+    spec = reduce(lambda field, step: field[str(step)], workload.spec_path, root)
+    for container in (*spec["containers"], *spec["initContainers"]):
+        container["resources"]["requests"].resources()
+        container["resources"]["limits"].resources()

@@ -68,7 +68,7 @@ def _is_declared(data: dict[str, Any]) -> bool:
 
 def _read(root: Field, draft: Draft) -> None:
     form = _form(root.value)
-    if _is_declared(root.value) or "pools" in root.value:
+    if _is_declared(root.value) or ("pools" in root.value and "metadata" not in root.value):
         from schedlint.inventory.declared import read_declared
 
         return read_declared(root, draft)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from schedlint.kube.nodes import Node
+from schedlint.kube.nodes import ANY_RESOURCE, Node
 from schedlint.kube.refs import ObjectRef
-from schedlint.kube.selectors import Labels
 
 KARPENTER_POOL = "karpenter.sh/nodepool"
 EKS_POOL = "eks.amazonaws.com/nodegroup"
@@ -51,11 +50,15 @@ _AUTOSCALER_PREFIXES = (
 _MADE_TO_ORDER = {"eks.amazonaws.com/compute-type": ("fargate", "auto"), "type": ("virtual-kubelet",)}
 
 
-def pool_of(labels: Labels) -> str:
-    return next((labels[key] for key in _POOL_LABELS if labels.get(key)), "")
+def with_provider_facts(node: Node, annotations: Mapping[str, object]) -> Node:
+    return node._replace(
+        pool=next((node.labels[key] for key in _POOL_LABELS if node.labels.get(key)), ""),
+        autoscaled=_bears_autoscaler_marks(node, annotations),
+        unknown_resources=frozenset(() if node.allocatable else (ANY_RESOURCE,)),
+    )
 
 
-def bears_autoscaler_marks(node: Node, annotations: Mapping[str, object]) -> bool:
+def _bears_autoscaler_marks(node: Node, annotations: Mapping[str, object]) -> bool:
     if any(key.startswith(_AUTOSCALER_PREFIXES) for key in (*node.labels, *annotations, *(t.key for t in node.taints))):
         return True
     # GKE names Autopilot's nodes gk3-..., and the pools that it provisions by itself nap-...

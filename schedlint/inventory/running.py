@@ -10,6 +10,7 @@ from schedlint.kube.refs import ObjectRef
 from schedlint.kube.workloads import Workload
 
 MAX_RUNNING_PODS = 1_000_000
+REVISION = "running"  # in place of a revision's hash, which changes with each release
 
 
 def add_running_pods(draft: Draft) -> None:
@@ -56,7 +57,7 @@ def _pod(owner: Workload, index: int, node: str) -> Workload:
     kind, namespace, name = owner.ref
     spec = owner.spec._replace(node_name=node)
     revision_key = POD_TEMPLATE_HASH if owner.controller == "Deployment" else CONTROLLER_REVISION_HASH
-    labels = {**owner.pod_labels, revision_key: "running"} if owner.controller != "ReplicaSet" else {**owner.pod_labels}
+    labels = {**owner.pod_labels, revision_key: REVISION} if owner.controller != "ReplicaSet" else {**owner.pod_labels}
     if owner.controller == "StatefulSet":
         ordinal = str(owner.first_ordinal + index)
         name = f"{name}-{ordinal}"

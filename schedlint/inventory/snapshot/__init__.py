@@ -1,0 +1,1 @@
+"""The steps of `capture`: ask kubectl, keep what scheduling needs, fold it, write it."""

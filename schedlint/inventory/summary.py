@@ -1,0 +1,91 @@
+"""A cluster as it was understood, in plain values that print as JSON."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from schedlint.inventory.likeness import like_nodes, shared_labels
+from schedlint.kube.cluster import Cluster, Profile
+from schedlint.kube.labels import HOSTNAME, ZONE
+from schedlint.kube.nodes import Node, Provisioner
+from schedlint.kube.quantity import Resources, format_quantity
+
+
+def summarize(cluster: Cluster) -> dict[str, Any]:
+    """None stands for what the inventory does not say."""
+    return {
+        "name": cluster.name or None,
+        "kubernetesVersion": cluster.version and f"{cluster.version[0]}.{cluster.version[1]}",
+        "nodes": sum(not node.standby for node in cluster.nodes),
+        "maxNodes": len(cluster.nodes),
+        "groups": [_group(nodes) for nodes in like_nodes(cluster.nodes)],
+        "provisioners": [_provisioner(each) for each in cluster.provisioners],
+        "objects": dict(sorted(Counter(each.ref.kind for each in cluster.objects).items())),
+        "schedulers": cluster.schedulers,
+        "profiles": {name: _differences(profile) for name, profile in cluster.profiles.items()},
+        "admissionPlugins": cluster.admission_plugins,
+        "complete": sorted(cluster.complete),
+    }
+
+
+def _amounts(resources: Resources) -> dict[str, str]:
+    return {name: format_quantity(name, amount) for name, amount in sorted(resources.items())}
+
+
+def _group(nodes: Sequence[Node]) -> dict[str, Any]:
+    first, shared = nodes[0], shared_labels(nodes)
+    return {
+        "pool": first.pool or None,
+        "nodes": [node.name for node in nodes if not node.standby],
+        "standby": [node.name for node in nodes if node.standby],
+        "zones": dict(sorted(Counter(node.labels[ZONE] for node in nodes if ZONE in node.labels).items())),
+        "allocatable": _amounts(first.allocatable),
+        "reserved": _amounts(first.reserved),
+        "unknownResources": sorted(first.unknown_resources),
+        "labels": {key: value for key, value in sorted(shared.items()) if key != ZONE},
+        "varyingLabels": sorted(first.labels.keys() - shared.keys() - {HOSTNAME, ZONE}),
+        "unknownLabels": sorted(first.unknown_labels),
+        "taints": [str(taint) for taint in first.taints],
+        "unschedulable": first.unschedulable,
+        "autoscaled": first.autoscaled,
+    }
+
+
+def _provisioner(provisioner: Provisioner) -> dict[str, Any]:
+    return {
+        "name": provisioner.name,
+        "labels": dict(provisioner.labels),
+        "requirements": [str(each) for each in provisioner.requirements],
+        "taints": [str(taint) for taint in provisioner.taints],
+        "limits": _amounts(provisioner.limits),
+    }
+
+
+def _differences(profile: Profile) -> list[str]:
+    """How the profile departs from the default one, in words."""
+    default = Profile()
+    constraints = profile.default_constraints
+    listed = {
+        "filters off": sorted(profile.disabled_filters),
+        "scores off": sorted(profile.disabled_scores),
+        "weights": [f"{name}={weight}" for name, weight in profile.weights.items()],
+        "ignores": sorted(profile.ignored_resources) + sorted(f"{each}/*" for each in profile.ignored_resource_groups),
+        "only nodes with": [" or ".join(map(str, profile.added_required))] if profile.added_required else [],
+        "prefers": [str(each.term) for each in profile.added_preferred],
+        "spreads by default over": []
+        if constraints is None
+        else [each.topology_key for each in constraints] or ["nothing"],
+    }
+    flags = {
+        f"not modelled: {profile.unmodelled}": profile.unmodelled,
+        "no preemption": not profile.preempts,
+        "MostAllocated": profile.most_allocated,
+        "scores " + ", ".join(f"{name}={weight}" for name, weight in profile.resource_weights): (
+            profile.resource_weights != default.resource_weights
+        ),
+        f"hardPodAffinityWeight {profile.hard_affinity_weight}": profile.hard_affinity_weight
+        != default.hard_affinity_weight,
+    }
+    return [text for text, holds in flags.items() if holds] + [f"{k} {', '.join(v)}" for k, v in listed.items() if v]
