@@ -1,0 +1,97 @@
+"""Capture against a real control plane on loopback."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from conformance.live.plane import ControlPlane
+from conformance.live.settle import settle
+from tests.inventory.helpers import HEAD, as_list, node
+from tests.support import deployment, documents
+
+SERVER = shutil.which("kube-apiserver", path=os.environ.get("KUBE_BIN"))
+pytestmark = pytest.mark.skipif(not SERVER, reason="set KUBE_BIN, or put kube-apiserver on PATH")
+
+APART = """
+affinity:
+  podAntiAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}
+"""
+PINNED_VOLUME = """
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: disk}
+spec:
+  capacity: {storage: 1Gi}
+  accessModes: [ReadWriteOnce]
+  local: {path: /mnt/disk}
+  nodeAffinity:
+    required:
+      nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [host-b]}]}]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec: {accessModes: [ReadWriteOnce], volumeName: disk, resources: {requests: {storage: 1Gi}}}
+"""
+MOUNT = "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]\n"
+KINDS = "nodes,namespaces,pods,deployments,replicasets,persistentvolumes,persistentvolumeclaims"
+
+
+def on(host):
+    return f"nodeSelector: {{kubernetes.io/hostname: {host}}}\n"
+
+
+@pytest.fixture
+def plane(tmp_path_factory):
+    plane = ControlPlane(Path(SERVER).parent, tmp_path_factory.mktemp("plane"))
+    try:
+        plane.start()
+        yield plane
+    finally:
+        plane.stop()
+
+
+def test_a_capture_gives_the_verdicts_of_the_full_dump(project, plane):
+    web = deployment(replicas=3, cpu="1", spec=APART)
+    nodes = project.write(
+        "nodes.json", as_list(*(node(n, labels={"kubernetes.io/hostname": f"host-{n}"}) for n in "abc"))
+    )
+    present = project.write(
+        "present.yaml", documents(web, deployment("hog", cpu="2", spec=on("host-b")), PINNED_VOLUME)
+    )
+    plane.kubectl("create", "-f", str(nodes), "-f", str(present))
+    settle(plane)
+    project.write(
+        "dump.yaml", plane.kubectl("get", KINDS, "-A", "-o", "yaml").stdout + "---\n" + HEAD + "complete: [Node, Pod]"
+    )
+    environment = {"PATH": str(plane.programs), "KUBECACHEDIR": str(plane.home / "cache")}
+
+    def capture():
+        ran = project.run("inventory", "capture", "--kubeconfig", plane.kubeconfig, "--context", "c", env=environment)
+        assert (ran.status, ran.stderr) == (0, "")
+        return ran.stdout
+
+    project.write("captured.yaml", capture())
+    expected = [
+        (web, "fits"),
+        (deployment(replicas=4, cpu="1", spec=APART), "pending"),
+        (deployment("new", cpu="2", spec=on("host-a")), "fits"),
+        (deployment("new", cpu="2", spec=on("host-b")), "pending"),
+        (deployment("new", cpu="1", spec=MOUNT), "fits"),
+        (deployment("new", cpu="2", spec=MOUNT), "pending"),
+    ]
+    for manifest, verdict in expected:
+        project.write("app.yaml", manifest)
+        dumped, captured = (project.check("app.yaml", "--inventory", name) for name in ("dump.yaml", "captured.yaml"))
+        assert [row["verdict"] for row in captured.report["workloads"]] == [verdict]
+        assert captured.report["workloads"] == dumped.report["workloads"]
+        assert [(f["rule"], f["severity"]) for f in captured.loud] == [(f["rule"], f["severity"]) for f in dumped.loud]
+
+    plane.kubectl("rollout", "restart", "deployment/hog")
+    plane.kubectl("delete", "pods", "--all", "--wait=false")
+    settle(plane)
+    assert capture() == project.read("captured.yaml")
