@@ -14,8 +14,7 @@ from pathlib import Path
 from schedlint.source.document import SourceFile, Span
 from schedlint.source.helm_origins import Chart
 from schedlint.source.kustomization import is_remote
-from schedlint.source.kustomize import ALLOW_REMOTE
-from schedlint.source.programs import RenderError, as_argument, run
+from schedlint.source.programs import ALLOW_REMOTE, RenderError, as_argument, run
 from schedlint.source.reader import not_checked, read_manifest_text
 from schedlint.source.rendered import trace
 from schedlint.source.text import start_of

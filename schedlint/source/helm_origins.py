@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from schedlint.kube.problem import FieldPath
 from schedlint.source.document import Document, Span, lines_of
 from schedlint.source.fields import dig, readable_documents
+from schedlint.source.manifests import CHART_NAME
 from schedlint.source.paths import resolve
 from schedlint.source.text import start_of
 
@@ -26,7 +27,7 @@ _VALUE = re.compile(r"\.Values((?:\.\w+)+)")
 class Chart:
     def __init__(self, root: str, values_files: Sequence[str]) -> None:
         self.root = root
-        self.file = resolve(root, "Chart.yaml")
+        self.file = resolve(root, CHART_NAME)
         self._values_files = [*reversed(values_files), resolve(root, "values.yaml")]
         self._values: dict[str, list[Document]] = {}
 
@@ -74,9 +75,10 @@ class Template(NamedTuple):
         lines = lines_of(self.file) if self.file != self.chart.file else ()
         start, end = _document_range(lines, data["kind"])
         found = max(_follow(lines, path, _Found(0, start - 1, end)), key=lambda each: each.depth)
-        if found.depth == len(path) and (on_key or _is_literal(lines, found)):
+        is_literal = _is_literal(lines, found)
+        if found.depth == len(path) and (on_key or is_literal):
             return self._span(lines, found, on_key)
-        for reference in _references(lines, found) if found.depth else ():
+        for reference in () if is_literal else _references(lines, found):
             if span := self._in_values((*reference, *path[found.depth :]), len(reference), dig(data, *path), on_key):
                 return span
         return self._by_value(data, path, on_key) or self._span(lines, found, found.depth < len(path))

@@ -1,25 +1,25 @@
 """Builds a kustomization with the real program."""
 
-# ruff: noqa: PTH110, PTH118
+# ruff: noqa: PTH110, PTH113, PTH118
 from __future__ import annotations
 
 import json
 import shutil
 import tempfile
-from os.path import exists, join, realpath, relpath
+from collections.abc import Iterator
+from os.path import exists, isfile, join, realpath, relpath
 from pathlib import Path
 from typing import Any
 
-from schedlint.source.document import SourceFile
+from schedlint.kube.problem import Problem
+from schedlint.source.document import SourceFile, Span
 from schedlint.source.kustomization import Kustomization, Kustomizations, Reference, references
 from schedlint.source.kustomize_origins import Origins
-from schedlint.source.programs import RenderError, as_argument, run
+from schedlint.source.programs import ALLOW_REMOTE, RenderError, as_argument, run
 from schedlint.source.reader import not_checked, read_manifest_text, read_manifests
 from schedlint.source.rendered import trace
 from schedlint.source.text import start_of
 from schedlint.source.unit import LoadOptions, Unit
-
-ALLOW_REMOTE = "pass --allow-remote"
 
 
 def render_kustomization(unit: Unit, options: LoadOptions) -> SourceFile:
@@ -39,7 +39,8 @@ def render_kustomization(unit: Unit, options: LoadOptions) -> SourceFile:
     try:
         output = _build(unit.root, flags, options) if top is inner else _build_wrapped(unit, top, flags, options)
     except RenderError as error:
-        return not_checked(start_of(file), error.message, error.fix)
+        failed = not_checked(start_of(file), error.message, error.fix)
+        return failed._replace(broken=(*_syntax_errors(involved), *failed.broken))
     rendered = read_manifest_text(f"{file} (rendered)", output, unit.variables)
     return trace(rendered, file, Origins(kustomizations, top, file).of)
 
@@ -68,6 +69,13 @@ def _obstacle(kustomization: Kustomization, options: LoadOptions) -> SourceFile 
         document = kustomization.document
         return not_checked(document.locate(reference.path) if document else start_of(kustomization.file), message, fix)
     return None
+
+
+def _syntax_errors(involved: list[Kustomization]) -> Iterator[tuple[Problem, Span]]:
+    """Kustomize's own message seldom has the line."""
+    named = (each for kustomization in involved for each in kustomization.references if each.path[0] == "resources")
+    for file in dict.fromkeys(each.local for each in named if each.local and isfile(each.local)):
+        yield from (entry for entry in read_manifests(file).broken if entry[0].rule == "invalid-yaml")
 
 
 def _without_credentials(url: str) -> str:

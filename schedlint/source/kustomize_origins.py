@@ -16,7 +16,7 @@ from schedlint.kube.problem import FieldPath
 from schedlint.source.document import Document, Span
 from schedlint.source.fields import dig, items_at, mapping_at, text_at
 from schedlint.source.kustomization import RESOURCE_FIELDS, Kustomization, Kustomizations
-from schedlint.source.kustomize_patches import Layer, patches_of
+from schedlint.source.kustomize_patches import Layer, Patched
 from schedlint.source.reader import read_manifests
 from schedlint.source.text import start_of
 
@@ -24,46 +24,50 @@ _LABEL_FIELDS = ("labels", "matchLabels", "selector")
 
 
 class Source(NamedTuple):
-    """An object on its way up. `layers` begins with the object as it was written."""
+    """An object on its way up. It has one more name for each kustomization that it has passed."""
 
     file: str
-    kind: str
-    names: tuple[str, ...]
-    namespace: str
-    layers: tuple[Layer, ...]
+    document: Document | None = None
+    names: tuple[str, ...] = ()
+    namespace: str = ""
+    passed: tuple[Patched, ...] = ()
 
     def locate(self, data: dict[str, Any], path: FieldPath, on_key: bool) -> Span:
-        if not self.layers:
+        if self.document is None:
             return start_of(self.file)
         wanted = dig(data, *path)
-        best, best_rank = self.layers[0].nearest(data, path), (-1, False)
-        for layer in self.layers:
-            match = layer.nearest(data, path)
-            if match is None:
-                continue
-            is_whole = match.depth == len(path)
-            rank = (match.depth, is_whole and match.value == wanted)
-            # On a tie a patch wins only if it set the field, not if it merely passes through the same parents.
-            if rank > best_rank or (rank == best_rank and is_whole and len(path) > 1 and not _is_identity(path)):
-                best, best_rank = match, rank
-        assert best
-        return best.locate(on_key)
+        matches = [match for layer in self._layers(self.document) if (match := layer.nearest(data, path))]
+        # A patch that merely passes through the same parents, or repeats a name, did not set the field.
+        is_set = len(path) > 1 and not _is_identity(path)
+        ranks = [
+            (match.depth, match.value == wanted, order if is_set and match.depth == len(path) else -order)
+            for order, match in enumerate(matches)
+        ]
+        return matches[ranks.index(max(ranks))].locate(on_key)
+
+    def _layers(self, written: Document) -> Iterator[Layer]:
+        yield Layer(written, (), ())
+        for count, step in enumerate(self.passed, 1):
+            names = self.names[:count]
+            yield from (layer for target, layer in step.patches() if _is_target(written.data, names, target))
+            yield from _settings(names, step.kustomization)
 
 
 def _is_identity(path: FieldPath) -> bool:
     """Patches repeat these to say what they apply to."""
-    return path[-1] == "name" or path[-1] in ("spec", "template", "metadata")
+    return path[-1] in ("name", "spec", "template", "metadata")
 
 
 class Origins:
     def __init__(self, kustomizations: Kustomizations, top: Kustomization, file: str) -> None:
         self._kustomizations = kustomizations
-        self._unknown = Source(file, "", (), "", ())
+        self._unknown = Source(file)
         self._by_kind: dict[str, list[Source]] = {}
         self._by_name: dict[tuple[str, str], list[Source]] = {}
         for source in self._follow(top, [], ()):
-            self._by_kind.setdefault(source.kind, []).append(source)
-            self._by_name.setdefault((source.kind, source.names[-1]), []).append(source)
+            kind = source.document.data["kind"] if source.document else ""
+            self._by_kind.setdefault(kind, []).append(source)
+            self._by_name.setdefault((kind, source.names[-1]), []).append(source)
 
     def of(self, document: Document) -> Source:
         kind, name = document.data["kind"], text_at(document.data, "metadata", "name")
@@ -82,33 +86,31 @@ class Origins:
             if reference.path[0] not in RESOURCE_FIELDS or reference.local is None:
                 continue
             if not isdir(reference.local):
-                sources = [*sources, *map(_source, read_manifests(reference.local).documents)]
+                sources += map(_source, read_manifests(reference.local).documents)
             elif (inner := self._kustomizations.at(reference.local)) and inner.file not in above:
-                is_component = inner.is_component
-                sources = (
-                    self._follow(inner, sources, above) if is_component else sources + self._follow(inner, [], above)
-                )
-        patches = list(patches_of(kustomization))
-        return [_transformed(source, kustomization, patches) for source in sources]
+                if inner.is_component:
+                    sources = self._follow(inner, sources, above)
+                else:
+                    sources += self._follow(inner, [], above)
+        step = Patched(kustomization)
+        return [_renamed(source, step) for source in sources]
 
 
 def _source(document: Document) -> Source:
     name, namespace = (text_at(document.data, "metadata", field) for field in ("name", "namespace"))
-    return Source(document.file, document.data["kind"], (name,), namespace, (Layer(document, (), ()),))
+    return Source(document.file, document, (name,), namespace)
 
 
-def _transformed(source: Source, kustomization: Kustomization, patches: list[tuple[dict[str, Any], Layer]]) -> Source:
-    data = kustomization.data
-    layers = [layer for target, layer in patches if _is_target(source, target)]
-    name = text_at(data, "namePrefix") + source.names[-1] + text_at(data, "nameSuffix")
+def _renamed(source: Source, step: Patched) -> Source:
+    data = step.kustomization.data
     return source._replace(
-        names=(*source.names, name),
+        names=(*source.names, text_at(data, "namePrefix") + source.names[-1] + text_at(data, "nameSuffix")),
         namespace=text_at(data, "namespace") or source.namespace,
-        layers=(*source.layers, *layers, *_settings(source, kustomization)),
+        passed=(*source.passed, step),
     )
 
 
-def _is_target(source: Source, target: dict[str, Any]) -> bool:
+def _is_target(written: dict[str, Any], names: tuple[str, ...], target: dict[str, Any]) -> bool:
     def matches(field: str, *texts: str) -> bool:
         pattern = text_at(target, field)
         try:
@@ -116,15 +118,14 @@ def _is_target(source: Source, target: dict[str, Any]) -> bool:
         except re.error:
             return False
 
-    written = source.layers[0].document.data
     for field, selector in (("labels", "labelSelector"), ("annotations", "annotationSelector")):
         for key, value in re.findall(r"([\w./-]+) *==? *([\w.-]+)", text_at(target, selector)):
             if mapping_at(written, "metadata", field).get(key, value) != value:
                 return False
-    return matches("kind", source.kind) and matches("name", *source.names)
+    return matches("kind", written["kind"]) and matches("name", *names)
 
 
-def _settings(source: Source, kustomization: Kustomization) -> Iterator[Layer]:
+def _settings(names: tuple[str, ...], kustomization: Kustomization) -> Iterator[Layer]:
     """The fields of the kustomization itself that set a field of the object."""
     document, data = kustomization.document, kustomization.data
     if document is None:
@@ -132,7 +133,7 @@ def _settings(source: Source, kustomization: Kustomization) -> Iterator[Layer]:
     if "namespace" in data:
         yield Layer(document, ("namespace",), ("metadata", "namespace"))
     for index, entry in enumerate(items_at(data, "replicas")):
-        if text_at(entry, "name") in source.names:
+        if text_at(entry, "name") in names:
             yield Layer(document, ("replicas", index, "count"), ("spec", "replicas"))
     labels = [("commonLabels",), *(("labels", index, "pairs") for index in range(len(items_at(data, "labels"))))]
     for path in labels:

@@ -93,7 +93,20 @@ def _same_item(items: Any, rendered: Any, index: int) -> int | None:
     return next((place for place, item in enumerate(items) if dig(item, key) == rendered[key]), None)
 
 
-def patches_of(kustomization: Kustomization) -> Iterator[tuple[dict[str, Any], Layer]]:
+class Patched:
+    """A kustomization whose patches are read when a field is first looked for."""
+
+    def __init__(self, kustomization: Kustomization) -> None:
+        self.kustomization = kustomization
+        self._patches: list[tuple[dict[str, Any], Layer]] | None = None
+
+    def patches(self) -> list[tuple[dict[str, Any], Layer]]:
+        if self._patches is None:
+            self._patches = list(_patches_of(self.kustomization))
+        return self._patches
+
+
+def _patches_of(kustomization: Kustomization) -> Iterator[tuple[dict[str, Any], Layer]]:
     """Each patch with its target, in the order in which Kustomize applies them."""
     for field in ("patchesStrategicMerge", "patches", "patchesJson6902"):
         for index, entry in enumerate(items_at(kustomization.data, field)):

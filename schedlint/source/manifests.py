@@ -9,11 +9,12 @@ from schedlint.kube.problem import Problem
 
 NOT_A_MANIFEST = "not a Kubernetes manifest"
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+CHART_NAME = "Chart.yaml"
 INVENTORY = "a schedlint inventory"
 
 SKIPPED_NAMES = {
     **dict.fromkeys(KUSTOMIZATION_NAMES, "a kustomization file"),
-    "Chart.yaml": "a Helm chart's description",
+    CHART_NAME: "a Helm chart's description",
     ".schedlint.yaml": "schedlint's configuration",
 }
 # These look like API groups, but they configure programs and are never sent to a cluster.

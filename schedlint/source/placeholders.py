@@ -8,7 +8,9 @@ from collections.abc import Iterator, Mapping
 PLACEHOLDER = r"\$\{\{[^\n]{0,500}?\}\}|\{\{[^\n]{0,500}?\}\}|\$\{[^{}\n]{1,500}\}"
 _OTHER_PLACEHOLDER = r"\$\([A-Za-z_][\w.-]*\)|\$[A-Za-z_]|<%[^\n]{0,500}?%>|<path:[^<>\s]{1,500}>"
 _VARIABLE = r"(?<!\$)\$\{([A-Za-z_]\w*)(?:(:?[=-])([^{}\n]*))?\}"
-_DIRECTIVE = r"(?m)^[ \t]*(?:\{\{|\$\{|<%|%\{)|\{%[-+ ]|\{\{-? *(?:if|range|with|end)\b"
+_DIRECTIVE = r"^[ \t]*(?:\{[{#]|\$\{|%\{)|<%|\{%[-+ ]|\{\{-? *(?:if|range|with|end)\b"
+# Scripts and alert texts have such syntax of their own.
+_BLOCK_SCALAR = r"^(?P<indent> *)(?:- |[\w./-]+: +)+[|>][-+\d]* *\n(?:(?P=indent) .*\n|\n)*"
 
 
 class FluxVariables(dict[str, str]):
@@ -29,8 +31,10 @@ def has_placeholder(text: str) -> bool:
 
 def find_directive(text: str) -> int | None:
     """Where a template (Go, Jinja, ERB, Terraform) generates structure, not just one value."""
-    match = re.search(_DIRECTIVE, text)
-    return match.end() - len(match[0].lstrip()) if match else None
+    for match in re.finditer(f"(?m)(?P<block>{_BLOCK_SCALAR})|{_DIRECTIVE}", text):
+        if match["block"] is None:
+            return match.end() - len(match[0].lstrip())
+    return None
 
 
 def substitutions(text: str, variables: Mapping[str, str]) -> Iterator[tuple[int, int, str]]:

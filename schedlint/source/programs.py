@@ -16,6 +16,8 @@ from typing import IO
 from schedlint.source.limits import MAX_RENDERED_BYTES
 from schedlint.source.text import decode
 
+ALLOW_REMOTE = "pass --allow-remote"
+
 _MESSAGE_LENGTH = 400
 _POLL_SECONDS = 0.05
 

@@ -15,6 +15,7 @@ from schedlint.source.parser import Parsed, parse
 from schedlint.source.text import SourceText, StrPath, decode, is_binary, read_bytes, start_of
 
 _BINARY = "a binary file, or UTF-16 without a byte order mark"
+_YTT_ANNOTATION = r"(?m)^ *#@ ?(load\(|def |if |for |overlay/)|: +#@ "
 _RENDER_FIRST = "render it, and pipe the result to `schedlint check -`"
 
 
@@ -36,7 +37,7 @@ def read_manifest_text(name: str, data: bytes, variables: Mapping[str, str] | No
             return not_checked(start_of(name), "the file holds NUL bytes", "save it as UTF-8")
         return SourceFile(name, skipped="a binary file")
     source = SourceText(name, decode(data), variables)
-    if "#@" in source.text and (annotation := re.search(r"(?m)^#@|: +#@ ", source.text)):
+    if "#@" in source.text and (annotation := re.search(_YTT_ANNOTATION, source.text)):
         return _sort_out(source, [Template("a ytt template, which has to be rendered first", annotation.start())])
     return _sort_out(source, list(parse(source)))
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 _SECRET = r"""\bkind["']?\s*:\s*["']?Secret(?:List)?\b"""
+_DATA = r"""\b(data|stringData)\\?["']?\s*(:|$)"""
 _KEY = r"""[ \t]*(?:- +)?["']?([\w./-]+)["']?:(?= |$)"""
 _PUBLIC_KEYS = ("apiVersion", "kind", "type", "immutable")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -19,7 +20,7 @@ def redact(lines: Sequence[str]) -> list[str]:
         if number >= done and "Secret" in line and re.search(_SECRET, line):
             start, done = _object_around(lines, number)
             # A mere reference to a Secret, as in a Gateway, has no data.
-            if _indent(line) == 0 or any(re.search(r"\b(string)?[dD]ata\b", other) for other in lines[start:done]):
+            if _indent(line) == 0 or any(re.search(_DATA, other) for other in lines[start:done]):
                 shown[start:done] = _masked(lines[start:done], _indent(line))
     return shown
 
@@ -53,7 +54,7 @@ def _masked(lines: Sequence[str], indent: int) -> Iterator[str]:
         if key and _indent(line) <= indent:
             section = key[1]
         is_public = section == "metadata" or (section in _PUBLIC_KEYS and _indent(line) <= indent)
-        if line.startswith("---") or (key and is_public and key[1] != _LAST_APPLIED and 'Secret",' not in line):
+        if line.startswith("---") or (key and is_public and key[1] != _LAST_APPLIED and not re.search(_DATA, line)):
             value_indent = None
             yield line
             continue

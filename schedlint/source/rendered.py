@@ -31,6 +31,8 @@ class RenderedDocument(Document):
         self.origin = origin
 
     def locate(self, path: FieldPath, on_key: bool = False) -> Span:
+        if self.data["kind"] == "Secret" and path[:1] in (("data",), ("stringData",)):
+            path = ()  # a snippet of a values file or a patch would show the data
         return self.origin.locate(self.data, path, on_key)
 
 

@@ -4,17 +4,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
-from os.path import abspath, isfile, join, normpath, realpath, relpath
+from collections.abc import Sequence
+from os.path import abspath, isfile, join, realpath, relpath
 from typing import Any, NamedTuple
 
 from schedlint.kube.problem import InputError
 from schedlint.source.faults import Unreadable
-from schedlint.source.manifests import KUSTOMIZATION_NAMES
-from schedlint.source.paths import folder_of, is_within, repository_root, upward
+from schedlint.source.manifests import CHART_NAME, KUSTOMIZATION_NAMES
+from schedlint.source.paths import is_within, repository_root, upward
 from schedlint.source.text import decode, read_bytes
 
 _SUFFIXES = (".yaml", ".yml", ".json")
+_UNIT_NAMES = (CHART_NAME, *KUSTOMIZATION_NAMES)
 _NEVER_ENTERED = (".git", "node_modules")
 
 
@@ -27,8 +28,8 @@ class Patterns(NamedTuple):
     def verdict(self, path: str, is_folder: bool) -> bool | None:
         """True if the absolute path is ruled out, False if it is let back in, None if no pattern matches."""
         inner = path[len(self.folder) :].lstrip(os.sep) if is_within(path, self.folder) else relpath(path, self.folder)
-        result: bool | None = self.spec.check_file(inner + "/" * is_folder).include if inner else None
-        return result
+        included = self.spec.check_file(inner + "/" * is_folder).include if inner else None
+        return None if included is None else bool(included)
 
 
 def exclude_patterns(globs: Sequence[str], folder: str) -> list[Patterns]:
@@ -77,6 +78,7 @@ class Listing:
     def __init__(self, exclude: Sequence[Patterns] = ()) -> None:
         self.files: dict[str, str] = {}
         self.skipped: dict[str, str] = {}
+        self.unit_folders: list[str] = []  # with a kustomization or a chart; a file named by itself adds none
         self._exclude = exclude
 
     def add_file(self, file: str) -> None:
@@ -111,12 +113,12 @@ class Listing:
         for entry in entries:
             name, is_link = entry.name, entry.is_symlink()
             is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
-            if name in _NEVER_ENTERED or not (
-                is_folder or name.lower().endswith(_SUFFIXES) or name in KUSTOMIZATION_NAMES
-            ):
+            if name in _NEVER_ENTERED or not (is_folder or name.lower().endswith(_SUFFIXES) or name in _UNIT_NAMES):
                 continue
             if rules_out(ignored, absolute + name, is_folder) or rules_out(self._exclude, absolute + name, is_folder):
                 continue
+            if name in _UNIT_NAMES and folder not in self.unit_folders[-1:]:
+                self.unit_folders.append(folder)
             if is_folder and is_link:
                 self.skipped[shown + name] = "a link to a folder, which is entered only when named"
             elif is_folder:
@@ -128,11 +130,3 @@ class Listing:
             else:
                 self.skipped[shown + name] = "not a regular file"
         return folders
-
-    def folders_with(self, names: Iterable[str]) -> list[str]:
-        endings = tuple(os.sep + name for name in names)
-        return list(
-            dict.fromkeys(
-                normpath(folder_of(file)) for file in self.files.values() if (os.sep + file).endswith(endings)
-            )
-        )
