@@ -1,1 +1,31 @@
-"""Find the pods that will be refused or stay Pending, before `kubectl apply`."""
+"""Find the pods that will be refused or stay Pending, before `kubectl apply`.
+
+The names in `__all__` are the public API. They are imported when first used.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from schedlint.version import __version__
+
+if TYPE_CHECKING:
+    from schedlint.engine.api import check
+    from schedlint.engine.result import Finding, Position, Report, WorkloadRow
+    from schedlint.kube.problem import InputError
+    from schedlint.kube.refs import ObjectRef
+
+__all__ = ["Finding", "InputError", "ObjectRef", "Position", "Report", "WorkloadRow", "__version__", "check"]
+
+_HOMES = {"check": "engine.api", "InputError": "kube.problem", "ObjectRef": "kube.refs"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'engine.result')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

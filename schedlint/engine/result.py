@@ -55,6 +55,7 @@ class Positions:
 class Finding(NamedTuple):
     """`message` goes on from the object's name; `object` is None for a finding about a whole file.
 
+    `field` is the path of the field at fault, without list indices.
     `fingerprint` is the same after lines move or counts change, and no two findings of a report share one.
     `fixes` is advice. `changes` are fixes that the model was rerun on, and that cleared the finding.
     `other_targets` is filled by `Report.distinct`.
@@ -67,6 +68,7 @@ class Finding(NamedTuple):
     message: str
     target: str
     positions: Positions
+    field: str = ""
     fingerprint: str = ""
     related: tuple[ObjectRef, ...] = ()
     notes: tuple[str, ...] = ()

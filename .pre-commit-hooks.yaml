@@ -1,0 +1,21 @@
+# always_run lets the hook see a commit that only deletes files. With nothing to check, it ends at once.
+- id: schedlint
+  name: schedlint
+  description: Find the pods that will be refused or stay Pending.
+  entry: schedlint check --staged-deletions
+  language: python
+  files: &files '(\.(ya?ml|json|tpl)|(^|/)Kustomization)$'
+  always_run: true
+  require_serial: true
+  stages: &stages [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"
+- id: schedlint-fix
+  name: schedlint --fix
+  description: Quote the values that Kubernetes would refuse, then report what is left.
+  entry: schedlint check --staged-deletions --fix
+  language: python
+  files: *files
+  always_run: true
+  require_serial: true
+  stages: *stages
+  minimum_pre_commit_version: "3.2.0"

@@ -1,0 +1,147 @@
+"""`schedlint check`."""
+
+from __future__ import annotations
+
+from os.path import isfile, realpath
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from schedlint.cli.main import complain
+from schedlint.cli.options import PATH, complete_rules, input_options, request_for
+from schedlint.cli.output import emit, wants_color
+from schedlint.cli.progress import progress_line
+from schedlint.engine.paths import DEFAULT_BASELINE, STDIN
+from schedlint.engine.request import Request
+from schedlint.engine.result import SEVERITIES
+from schedlint.engine.workers import cores
+from schedlint.kube.problem import InputError
+from schedlint.report.formats import FORMATS, render
+
+if TYPE_CHECKING:
+    from schedlint.engine.run import Outcome
+
+_RULES: dict[str, Any] = {"multiple": True, "metavar": "RULE,...", "shell_complete": complete_rules}
+
+
+@click.command("check", short_help="Report what will be refused, stay Pending or do nothing.")
+@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]... | -")
+@input_options
+@click.option("--survive", multiple=True, metavar="node|zone|KEY", help="Also lose each node, zone or other domain.")
+@click.option("--select", help="Run only these rules.", **_RULES)
+@click.option("--ignore", help="Do not run these rules.", **_RULES)
+@click.option("--fail-on", type=click.Choice(SEVERITIES), help="The lowest severity that fails.  [default: warning]")
+@click.option("--format", "format_name", type=click.Choice(list(FORMATS)), default="text", show_default=True)
+@click.option("--output", "-o", type=PATH, metavar="FILE", help="Write the report to a file.")
+@click.option("--verbose", "-v", is_flag=True, help="Also show notes and skipped files.")
+@click.option("--baseline", type=PATH, metavar="FILE", help="Leave out the findings that this file records.")
+@click.option(
+    "--write-baseline",
+    type=PATH,
+    is_flag=False,
+    flag_value="",
+    metavar="[FILE]",
+    help=f"Record today's findings, and exit 0.  [default: the baseline in use, or {DEFAULT_BASELINE}]",
+)
+@click.option("--fix", is_flag=True, help="Make the safe edits, then report what is left.")
+@click.option("--diff", is_flag=True, help="Print the safe edits in place of a report, and change nothing.")
+@click.option("--staged-deletions", is_flag=True, help="Add the files that git will delete. No PATH then means none.")
+@click.option("--jobs", "-j", type=click.IntRange(1), default=cores, metavar="N", help="[default: all cores]")
+@click.pass_context
+def command(
+    context: click.Context,
+    /,
+    paths: tuple[str, ...],
+    format_name: str,
+    output: str | None,
+    verbose: bool,
+    write_baseline: str | None,
+    fix: bool,
+    diff: bool,
+    staged_deletions: bool,
+    **inputs: Any,
+) -> None:
+    """Check manifests, kustomizations and charts: those below PATH, or piped to -.
+
+    Exits with 0 when clean, 1 for findings at or above --fail-on, and 2 if it could not run.
+    """
+    if diff and (fix or write_baseline is not None):
+        raise click.UsageError("--diff changes nothing, so it goes with neither --fix nor --write-baseline")
+    if (fix or diff) and STDIN in paths:
+        raise click.UsageError("--fix and --diff need files, not standard input")
+    request = request_for(paths, uses_baseline=write_baseline is None, **inputs)
+    if staged_deletions:
+        from schedlint.engine.staged import staged_deletions as deleted_files
+
+        request = request._replace(deleted=deleted_files())
+        if not (request.paths or request.deleted):
+            return
+    outcome = _run(request, wants_edits=fix or diff)
+    if fix:
+        outcome = _fix(request, outcome)
+    report = outcome.report
+    _refuse_to_overwrite(output, outcome)
+    if diff:
+        status = _print_diff(outcome, output)
+    elif write_baseline is not None:
+        status = _write_baseline(outcome, write_baseline or request.baseline)
+    else:
+        text = render(format_name, report, verbose=verbose, color=wants_color(output))
+        emit(text, output, is_for_reading=format_name == "text")
+        status = report.exit_status
+    for error in report.internal_errors:
+        complain(f"error: {error}" + (f"\n{error.traceback}" if verbose else ""))
+    if report.internal_errors:
+        complain("This is a bug in schedlint; please report it, with what --verbose prints.")
+    context.exit(report.exit_status if report.internal_errors else status)
+
+
+def _run(request: Request, *, wants_edits: bool) -> Outcome:
+    from schedlint.engine.run import run
+
+    with progress_line() as progress:
+        return run(request, wants_edits=wants_edits, progress=progress)
+
+
+def _fix(request: Request, outcome: Outcome) -> Outcome:
+    """An object that is no longer refused is simulated, so the check runs again."""
+    from schedlint.engine.fixing import rewrites
+    from schedlint.source.edits import write_atomically
+
+    while pending := rewrites(outcome.edits):
+        for rewrite in pending:
+            write_atomically(rewrite.file, rewrite.after)
+            complain(f"{rewrite.file}: quoted {_counted(rewrite.edits, 'value')}")
+        outcome = _run(request, wants_edits=True)
+    return outcome
+
+
+def _print_diff(outcome: Outcome, output: str | None) -> int:
+    from schedlint.engine.fixing import rewrites, unified_diff
+
+    pending = rewrites(outcome.edits)
+    emit("".join(line for rewrite in pending for line in unified_diff(rewrite)), output)
+    complain(f"--fix would change {_counted(len(pending), 'file')}")
+    return int(bool(pending))
+
+
+def _write_baseline(outcome: Outcome, file: str | None) -> int:
+    from schedlint.engine.baseline import write_baseline
+
+    if not outcome.report.internal_errors:
+        file = file or outcome.config.baseline or DEFAULT_BASELINE
+        complain(f"{file}: recorded {_counted(write_baseline(file, outcome.report, outcome.config), 'finding')}")
+    return 0
+
+
+def _refuse_to_overwrite(output: str | None, outcome: Outcome) -> None:
+    if output and isfile(output):
+        report, config = outcome.report, outcome.config
+        inventories = (file for target in report.targets for file in target.inventory)
+        inputs = (*report.files, *inventories, *config.policies, config.file, config.baseline)
+        if realpath(output) in map(realpath, filter(None, inputs)):
+            raise InputError(f"--output: {output} is an input of this run, and is not overwritten")
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

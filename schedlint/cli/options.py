@@ -1,0 +1,76 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import click
+
+from schedlint.engine.paths import STDIN
+from schedlint.engine.request import Request
+from schedlint.kube.problem import InputError
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+# Whether a path exists, and can be read, is for the engine to say.
+PATH = click.Path(readable=False, allow_dash=True)
+
+
+def complete_rules(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    """Completes the last of a list of rule ids."""
+    from schedlint.checks.catalogue import builtin_rules, load_policies
+    from schedlint.engine.config import load_config
+
+    try:
+        policies = [rule.id for rule in load_policies(load_config().policies)]
+    except InputError:
+        policies = []
+    done, comma, last = typed.rpartition(",")
+    return [done + comma + rule for rule in sorted((*builtin_rules(), *policies)) if rule.startswith(last)]
+
+
+def _complete_targets(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    from schedlint.engine.config import load_config
+
+    try:
+        return [target.name for target in load_config().targets if target.name.startswith(typed)]
+    except InputError:
+        return []
+
+
+inventory_option = click.option(
+    "--inventory", "-i", multiple=True, type=PATH, metavar="FILE", help="The cluster. Several files are merged."
+)
+config_option = click.option(
+    "--config", type=PATH, metavar="FILE", help="The configuration, in place of the nearest .schedlint.yaml."
+)
+_INPUT_OPTIONS = (
+    inventory_option,
+    config_option,
+    click.option(
+        "--target", "targets", multiple=True, metavar="NAME", shell_complete=_complete_targets, help="Only this target."
+    ),
+    click.option("--namespace", "-n", metavar="NAME", help="The namespace of objects that name none."),
+    click.option("--kubernetes-version", metavar="VERSION", help="Such as 1.34, in place of the inventory's."),
+    click.option("--allow-remote", is_flag=True, help="Let Kustomize fetch remote bases."),
+)
+
+
+def input_options(command: _Command) -> _Command:
+    """Options named as the fields of `Request`: take them as `**inputs`, and pass them to `request_for`."""
+    for option in reversed(_INPUT_OPTIONS):
+        command = option(command)
+    return command
+
+
+def request_for(paths: Iterable[str], **inputs: Any) -> Request:
+    paths = tuple(paths)
+    return Request(paths, stdin=_standard_input() if STDIN in paths else b"", **inputs)
+
+
+def _standard_input() -> bytes:
+    if sys.stdin is None:
+        raise InputError("standard input is closed")
+    return sys.stdin.buffer.read()

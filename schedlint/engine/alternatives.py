@@ -1,0 +1,89 @@
+"""Loose files that define the same object are alternatives: no variant holds two of them."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from schedlint.engine.entries import Entry
+from schedlint.kube.governance import Autoscaler, DisruptionBudget
+from schedlint.kube.refs import ObjectRef
+from schedlint.kube.workloads import Workload
+
+# Past this many objects in all, later variants see only their neighbours, so that the work stays linear.
+_FULL_CONTEXT_OBJECTS = 5000
+_NEIGHBOURS_PER_WORD = 8
+_UNNAMED_INFLUENCES = ("LimitRange", "ResourceQuota", "PriorityClass", "StorageClass")
+
+File = Sequence[Entry]
+
+
+class Variant(NamedTuple):
+    """`own` is reported on. `context` was reported on in the first variant, and is there to be referred to."""
+
+    own: list[Entry]
+    context: list[Entry]
+
+
+def variants(files: Sequence[File]) -> list[Variant]:
+    """Each file is in `own` once. A folder that can be applied as a whole has one variant."""
+    refs = [{entry.ref for entry in file if entry.ref.name} for file in files]
+    counts = Counter(chain.from_iterable(refs))
+    turns: dict[int, list[int]] = {0: []}
+    next_turn: dict[ObjectRef, int] = {}
+    for index, defined in enumerate(refs):
+        shared = [ref for ref in defined if counts[ref] > 1]
+        turn = max((next_turn.get(ref, 0) for ref in shared), default=0)
+        next_turn.update(dict.fromkeys(shared, turn + 1))
+        turns.setdefault(turn, []).append(index)
+    first, *later = ([entry for index in turn for entry in files[index]] for turn in turns.values())
+    if not later:
+        return [Variant(first, [])]
+    file_of = {ref: index for index in turns[0] for ref in refs[index]}
+    neighbours = _Neighbours(first) if len(later) * len(first) > _FULL_CONTEXT_OBJECTS else None
+    result = [Variant(first, [])]
+    for own in later:
+        replaced = {file_of.get(entry.ref) for entry in own}
+        context = neighbours.of(own) if neighbours else first
+        result.append(Variant(own, [entry for entry in context if file_of.get(entry.ref, -1) not in replaced]))
+    return result
+
+
+class _Neighbours:
+    """Finds the objects that a file names or selects, and those that name or select it."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._entries = entries
+        self._by_word: dict[str, list[int]] = defaultdict(list)
+        self._by_namespace: dict[str, list[int]] = defaultdict(list)
+        for index, entry in enumerate(entries):
+            if entry.ref.kind in _UNNAMED_INFLUENCES:
+                self._by_namespace[entry.ref.namespace].append(index)
+            for word in _known_by(entry):
+                self._by_word[word].append(index)
+
+    def of(self, own: Sequence[Entry]) -> list[Entry]:
+        namespaces = {"", *(entry.ref.namespace for entry in own)}
+        words = {word for entry in own for word in _words(entry.document.data)}
+        found = {index for namespace in namespaces for index in self._by_namespace.get(namespace, ())}
+        found.update(index for word in words for index in self._by_word.get(word, ())[:_NEIGHBOURS_PER_WORD])
+        return [self._entries[index] for index in sorted(found)]
+
+
+def _known_by(entry: Entry) -> set[str]:
+    value = entry.read.value
+    if isinstance(value, Workload):
+        return {entry.ref.name, *value.pod_labels.values()}
+    if isinstance(value, Autoscaler | DisruptionBudget):
+        return set(_words(entry.document.data.get("spec"))) - {"apps/v1", "Deployment", "StatefulSet", "cpu", "memory"}
+    return {entry.ref.name}
+
+
+def _words(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _words(item)

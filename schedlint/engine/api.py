@@ -1,0 +1,60 @@
+"""`schedlint.check`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from schedlint.engine.paths import STDIN
+from schedlint.engine.request import Request
+from schedlint.engine.result import SEVERITIES, Report
+from schedlint.engine.run import run
+from schedlint.kube.problem import InputError, Severity
+from schedlint.source.text import StrPath
+
+
+def check(
+    paths: StrPath | Iterable[StrPath] = (),
+    *,
+    text: str | bytes | None = None,
+    inventory: StrPath | Iterable[StrPath] = (),
+    config: StrPath | None = None,
+    targets: str | Iterable[str] = (),
+    namespace: str | None = None,
+    kubernetes_version: str | None = None,
+    survive: str | Iterable[str] = (),
+    select: str | Iterable[str] = (),
+    ignore: str | Iterable[str] = (),
+    fail_on: Severity | None = None,
+    baseline: StrPath | None = None,
+    allow_remote: bool = False,
+    jobs: int = 1,
+) -> Report:
+    """Check manifests as `schedlint check` does. Each argument is the option of that name.
+
+    `text` holds manifests, as standard input would. With neither it nor `paths`, the working directory is checked.
+    `jobs` above 1 forks the process. Raises InputError where the command could not run.
+    """
+    if fail_on not in (None, *SEVERITIES):
+        raise InputError(f"fail_on: expected one of {', '.join(SEVERITIES)}, found {fail_on!r}")
+    request = Request(
+        paths=_strings(paths) if text is None else (*_strings(paths), STDIN),
+        stdin=text.encode(errors="replace") if isinstance(text, str) else text or b"",
+        inventory=_strings(inventory),
+        config=None if config is None else os.fspath(config),
+        targets=_strings(targets),
+        namespace=namespace,
+        kubernetes_version=kubernetes_version,
+        survive=_strings(survive),
+        select=_strings(select),
+        ignore=_strings(ignore),
+        fail_on=fail_on,
+        baseline=None if baseline is None else os.fspath(baseline),
+        allow_remote=allow_remote,
+        jobs=jobs,
+    )
+    return run(request).report
+
+
+def _strings(value: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
+    return (os.fspath(value),) if isinstance(value, str | os.PathLike) else tuple(os.fspath(each) for each in value)

@@ -1,0 +1,114 @@
+"""Baselines: findings that are known, and fail no run. An entry names no line and quotes no message."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from os.path import getsize, isdir, isfile
+from pathlib import Path
+from typing import NamedTuple
+
+from schedlint.engine.config import Config
+from schedlint.engine.own_files import read_own_file
+from schedlint.engine.paths import from_root
+from schedlint.engine.result import SEVERITIES, Finding, Report
+from schedlint.kube.problem import InputError, Severity
+from schedlint.source.text import decode
+
+MARK, VERSION = "schedlintBaseline", 1
+
+
+class Subject(NamedTuple):
+    """Targets that are discovered go unnamed, since they vary with the paths that a run is given."""
+
+    target: str
+    object: str
+    file: str
+    rule: str
+    field: str
+
+
+class Known(NamedTuple):
+    subject: Subject
+    severity: Severity
+    related: tuple[str, ...]
+
+    def covers(self, found: Known) -> bool:
+        is_no_worse = SEVERITIES.index(found.severity) >= SEVERITIES.index(self.severity)
+        return is_no_worse and set(found.related) <= set(self.related)
+
+
+def read_baseline(file: str) -> list[Known]:
+    document = read_own_file(file, "baseline.schema.json")
+    if document is None:
+        raise InputError(f"{file}: the baseline is empty; write it again with --write-baseline")
+    return [
+        Known(
+            Subject(*(entry.get(key, "") for key in Subject._fields)), entry["severity"], (*entry.get("related", ()),)
+        )
+        for entry in document.data["findings"]
+    ]
+
+
+class Sieve:
+    """Holds back what a baseline knows, within one target. `spent` has the entries that were used, each only once."""
+
+    def __init__(self, baseline: list[Known], config: Config) -> None:
+        self._baseline, self._config = baseline, config
+        self._configured = {target.name for target in config.targets}
+        self._unspent: dict[Subject, list[int]] = defaultdict(list)
+        # Mildest first, so that a warning does not use up the entry that an error needs.
+        for index, known in sorted(enumerate(baseline), key=lambda pair: -SEVERITIES.index(pair[1].severity)):
+            self._unspent[known.subject].append(index)
+        self.spent: set[int] = set()
+
+    def is_new(self, finding: Finding) -> bool:
+        found = _known(finding, self._configured, self._config)
+        unspent = self._unspent.get(found.subject, [])
+        match = next((index for index in unspent if self._baseline[index].covers(found)), None)
+        if match is not None:
+            unspent.remove(match)
+            self.spent.add(match)
+        return match is None
+
+
+def write_baseline(file: str, report: Report, config: Config) -> int:
+    """Returns the number of entries. Only a baseline is overwritten: `--write-baseline app.yaml` is an easy slip."""
+    from schedlint.source.edits import write_atomically
+
+    if isdir(file) or (isfile(file) and getsize(file) and f'"{MARK}"' not in decode(Path(file).read_bytes())):
+        raise InputError(f"--write-baseline: {file} is not a baseline, and is not overwritten; give PATH first")
+    baseline = _baseline_of(report, config)
+    write_atomically(file, _text(baseline).encode())
+    return len(baseline)
+
+
+def _baseline_of(report: Report, config: Config) -> list[Known]:
+    configured = {target.name for target in config.targets}
+    by_target: dict[str, Counter[Known]] = defaultdict(Counter)
+    for finding in report.findings:
+        if finding.severity != "note" or report.fails(finding):
+            by_target[finding.target][_known(finding, configured, config)] += 1
+    most: Counter[Known] = Counter()
+    for counts in by_target.values():
+        most |= counts
+    return sorted(most.elements())
+
+
+def _text(baseline: Iterable[Known]) -> str:
+    """JSON with an entry a line, so that it diffs and merges well."""
+    entries = ({**known.subject._asdict(), "severity": known.severity, "related": known.related} for known in baseline)
+    lines = ",".join(f"\n  {json.dumps({key: value for key, value in entry.items() if value})}" for entry in entries)
+    return f'{{"{MARK}": {VERSION}, "findings": [{lines}\n]}}\n'
+
+
+def _known(finding: Finding, configured: set[str], config: Config) -> Known:
+    subject = Subject(
+        target=finding.target if finding.target in configured else "",
+        object=finding.object.id if finding.object else "",
+        file="" if finding.object else from_root(finding.file, config.root),
+        rule=finding.rule,
+        field=finding.field,
+    )
+    return Known(subject, finding.severity, tuple(sorted(ref.id for ref in finding.related)))

@@ -1,0 +1,147 @@
+"""Runs the checks on a target's variants, and joins what they find with what the readers found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from schedlint.checks.finding import Finding, Location
+from schedlint.checks.run import Analysis, Options, analyse
+from schedlint.engine.alternatives import Variant
+from schedlint.engine.crashes import internal_error
+from schedlint.engine.entries import Applied, Entry, apply
+from schedlint.engine.loading import Loaded, Progress
+from schedlint.engine.result import InternalError, WorkloadRow
+from schedlint.engine.selection import Selection
+from schedlint.kube.problem import Problem
+from schedlint.kube.refs import ObjectRef
+
+_MOST_CHECKED_FIXES = 20
+_FIXABLE = ("pending", "rollout-stalls", "scale-stalls", "drain-blocks")
+_NOT_APPLIED_TOGETHER = "this holds if the files are applied together, but some here are alternatives to others"
+
+
+class Judged(NamedTuple):
+    """A finding, the entry that it is about, and the entries that its references lead to."""
+
+    finding: Finding
+    entry: Entry
+    entries: Mapping[ObjectRef, Entry]
+    is_about_reading: bool = False
+
+    @property
+    def parties(self) -> list[Entry]:
+        """The finding's own entry comes first."""
+        refs = dict.fromkeys((*self.finding.related, *(location.ref for location in self.finding.also)))
+        return [self.entry, *(self.entries[ref] for ref in refs if ref != self.entry.ref and ref in self.entries)]
+
+
+class Judge:
+    """`is_wanted` tells which findings will be reported, so that fixes are tried out for those alone."""
+
+    def __init__(
+        self, loaded: Loaded, rules: Selection, is_wanted: Callable[[Judged], bool], progress: Progress | None
+    ) -> None:
+        self._loaded, self._rules, self._is_wanted = loaded, rules, is_wanted
+        self._options = Options(loaded.target.survive, rules.policies, rules.__contains__, progress=progress)
+        self._fixes_left = _MOST_CHECKED_FIXES
+        self.found: list[Judged] = []
+        self.rows: list[WorkloadRow] = []
+        self.errors: list[InternalError] = []
+
+    def judge_all(self) -> None:
+        for variant in self._loaded.variants:
+            if variant.own:
+                self._judge(variant)
+
+    def _judge(self, variant: Variant) -> None:
+        applied = apply((*variant.context, *variant.own))
+        analysis = self._analyse(applied)
+        own = {entry.ref for entry in variant.own}
+        self.rows += self._rows(analysis, applied, own)
+        self.found += filter(self._is_wanted, self._problems(variant.own, applied, analysis))
+        found = [
+            Judged(finding, applied.entries[finding.at.ref], applied.entries)
+            for finding in analysis.findings
+            if finding.rule in self._rules
+        ]
+        if variant.context:
+            found = [judged for judged in found if any(party.ref in own for party in judged.parties)]
+        if len(self._loaded.variants) > 1:
+            found = self._proved_in_one_file(found, applied)
+        wanted = [judged.finding for judged in found if self._is_wanted(judged)]
+        causes = sum(map(self._may_have_fixes, wanted))
+        if causes and self._fixes_left > 0:
+            wanted = self._with_fixes(analysis._replace(findings=wanted), applied, self._fixes_left)
+            self._fixes_left -= causes
+        self.found += (Judged(finding, applied.entries[finding.at.ref], applied.entries) for finding in wanted)
+
+    def _analyse(self, applied: Applied) -> Analysis:
+        analysis = analyse(applied.manifests, self._loaded.cluster, self._options._replace(refused=applied.refused))
+        for rules, ref, error in analysis.crashes:
+            entry = applied.entries.get(ref) if ref else None
+            self.errors.append(internal_error(rules, entry.document.file if entry else self._where(), ref, error))
+        return analysis
+
+    def _with_fixes(self, analysis: Analysis, applied: Applied, most: int) -> list[Finding]:
+        try:
+            from schedlint.engine.checked_fixes import with_checked_fixes
+
+            return with_checked_fixes(analysis, applied.documents, self._loaded.read_options, most)
+        except Exception as error:
+            self.errors.append(internal_error("checked fixes", self._where(), None, error))
+            return list(analysis.findings)
+
+    def _where(self) -> str:
+        files = [source.file for source in self._loaded.sources if source.documents]
+        return files[0] if len(files) == 1 else f"target {self._loaded.target.name}"
+
+    def _may_have_fixes(self, finding: Finding) -> bool:
+        return self._severity(finding) != "note" and (finding.outcome or self._rules[finding.rule].outcome) in _FIXABLE
+
+    def _severity(self, finding: Finding) -> str:
+        return finding.severity or self._rules[finding.rule].severity
+
+    def _rows(self, analysis: Analysis, applied: Applied, own: set[ObjectRef]) -> Iterator[WorkloadRow]:
+        rows = {row.ref: (row.desired, row.placed, row.verdict, row.event) for row in analysis.rows}
+        for ref, entry in applied.entries.items():
+            if ref in own and (ref in rows or entry.read.is_workload):
+                row = rows.get(ref) or (entry.read.desired, 0, "rejected" if entry.read.refused else "unknown", None)
+                yield WorkloadRow(ref, self._loaded.target.name, *row, entry.document.file)
+
+    def _problems(self, entries: Sequence[Entry], applied: Applied, analysis: Analysis) -> Iterator[Judged]:
+        for entry in entries:
+            for problem in entry.problems:
+                if problem.rule in self._rules:
+                    related = analysis.consequences.get(entry.ref, ()) if problem.severity == "error" else ()
+                    yield Judged(_finding(problem, entry.ref, related), entry, applied.entries, is_about_reading=True)
+
+    def _proved_in_one_file(self, found: list[Judged], applied: Applied) -> list[Judged]:
+        """An error stays one only if its own file, applied alone, fails in the same way."""
+        errors = [index for index, judged in enumerate(found) if self._severity(judged.finding) == "error"]
+        files: dict[str, list[Entry]] = {found[index].entry.unit: [] for index in errors}
+        for entry in applied.entries.values():
+            if entry.unit in files:
+                files[entry.unit].append(entry)
+        if not errors or all(len(entries) == len(applied.entries) for entries in files.values()):
+            return found
+        proved = {
+            (finding.rule, ref)
+            for entries in files.values()
+            for finding in self._analyse(apply(entries)).findings
+            if finding.rule in self._rules and self._severity(finding) == "error"
+            for ref in (finding.at.ref, *finding.related)
+        }
+        for index in errors:
+            finding = found[index].finding
+            if (finding.rule, finding.at.ref) not in proved:
+                milder = finding._replace(severity="warning", notes=(*finding.notes, _NOT_APPLIED_TOGETHER))
+                found[index] = found[index]._replace(finding=milder)
+        return found
+
+
+def _finding(problem: Problem, ref: ObjectRef, related: tuple[ObjectRef, ...]) -> Finding:
+    at = Location(ref, problem.path, problem.label, problem.on_key)
+    return Finding(
+        problem.rule, problem.message, at, problem.severity, related=related, notes=problem.notes, fixes=problem.fixes
+    )

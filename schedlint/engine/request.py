@@ -1,0 +1,28 @@
+"""What a run is asked for. Each field is an option of `schedlint check`, and overrides the configuration."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from schedlint.kube.problem import Severity
+
+
+class Request(NamedTuple):
+    """`stdin` is what the path `-` stands for. `deleted` has files that are known to be gone."""
+
+    paths: tuple[str, ...] = ()
+    config: str | None = None
+    inventory: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    namespace: str | None = None
+    kubernetes_version: str | None = None
+    allow_remote: bool = False
+    survive: tuple[str, ...] = ()
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    fail_on: Severity | None = None
+    baseline: str | None = None
+    uses_baseline: bool = True
+    jobs: int = 1
+    stdin: bytes = b""
+    deleted: tuple[str, ...] = ()

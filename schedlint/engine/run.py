@@ -1,0 +1,117 @@
+"""A whole run: plan the targets, check each, and gather one report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from os.path import realpath
+from typing import NamedTuple
+
+from schedlint.engine.baseline import Sieve, read_baseline
+from schedlint.engine.config import Config, load_config
+from schedlint.engine.fixing import FileEdits
+from schedlint.engine.loading import Loader
+from schedlint.engine.paths import STDIN_NAME
+from schedlint.engine.presenting import with_fingerprints
+from schedlint.engine.request import Request
+from schedlint.engine.result import Report, Skipped
+from schedlint.engine.selection import Selection
+from schedlint.engine.target_run import Settings, TargetResult, TargetRun
+from schedlint.engine.targets import Plan, Target, plan
+from schedlint.engine.unused_ignores import unused_ignores
+from schedlint.engine.workers import run_jobs
+from schedlint.kube.problem import InputError
+from schedlint.source.paths import is_within
+
+# What is being done, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], None]
+
+# Starting workers costs about as much as checking this many files, or rendering two units.
+_FILES_WORTH_WORKERS = 200
+_FILES_PER_RENDERING = 70
+
+
+class Outcome(NamedTuple):
+    report: Report
+    config: Config
+    edits: list[dict[str, FileEdits]]
+
+
+def run(request: Request, *, wants_edits: bool = False, progress: Progress | None = None) -> Outcome:
+    """Raises InputError."""
+    config = load_config(request.config)
+    rules = Selection(config, request)
+    baseline_file = config.baseline if request.baseline is None else request.baseline
+    baseline = read_baseline(baseline_file) if baseline_file and request.uses_baseline else []
+    planned = plan(request, config)
+    settings = Settings(config, rules, baseline, planned.is_complete, not request.targets, wants_edits)
+    results = _check(planned.targets, Loader(planned.targets, request, config), settings, request.jobs, progress)
+    _require_manifests(planned, results, config)
+    report = _gather(planned, results, settings)._replace(fail_on=request.fail_on or config.fail_on)
+    return Outcome(report, config, [result.edits for result in results])
+
+
+def _check(
+    targets: Sequence[Target], loader: Loader, settings: Settings, jobs: int, progress: Progress | None
+) -> list[TargetResult]:
+    is_alone = len(targets) == 1
+
+    def job(index: int) -> TargetResult:
+        own = progress if is_alone else None
+        loaded = loader.load(targets[index], own and partial(own, "reading files"))
+        return TargetRun(loaded, settings).result(own and partial(own, "checking workloads"))
+
+    units = (unit for target in targets for unit in target.units)
+    work = sum(len(unit.files) if unit.kind == "files" else _FILES_PER_RENDERING for unit in units)
+    results = []
+    for result in run_jobs(job, len(targets), jobs if work >= _FILES_WORTH_WORKERS else 1):
+        results.append(result)
+        if progress and not is_alone:
+            progress("checking targets", len(results), len(targets))
+    return results
+
+
+def _require_manifests(planned: Plan, results: Sequence[TargetResult], config: Config) -> None:
+    """A wrong path, or a pipe whose writer failed, must not pass for a clean run."""
+    configured = {target.name for target in config.targets}
+    pairs = list(zip(planned.targets, results, strict=True))
+    for target, result in pairs:
+        if target.stdin and STDIN_NAME in (skipped.file for skipped in result.skipped) and not result.has_input:
+            raise InputError("no Kubernetes manifests on standard input")
+        if target.name in configured and not result.has_input:
+            raise InputError(f'{config.file}: target "{target.name}" has no Kubernetes manifests in its paths')
+    for folder in planned.folders:
+        if not any(_reaches(target, result, realpath(folder)) for target, result in pairs if result.has_input):
+            raise InputError(f"no Kubernetes manifests in {folder}{_why_none(planned.skipped, results)}")
+
+
+def _reaches(target: Target, result: TargetResult, folder: str) -> bool:
+    skipped = {each.file for each in result.skipped}.difference(result.files)
+    files = (file for unit in target.units for file in (*unit.files, *unit.values) if file not in skipped)
+    return any(is_within(realpath(file), folder) for file in files)
+
+
+def _why_none(skipped: Iterable[Skipped], results: Sequence[TargetResult]) -> str:
+    every = sorted({*skipped, *(each for result in results for each in result.skipped)})
+    lines = [f"\n  skipped {each.file}: {each.reason}" for each in every[:5]]
+    return "".join(lines) + (f"\n  and {len(every) - 5} more" if len(every) > 5 else "")
+
+
+def _gather(planned: Plan, results: Sequence[TargetResult], settings: Settings) -> Report:
+    sieve = Sieve(settings.baseline, settings.config)
+    unused = filter(sieve.is_new, unused_ignores(planned, results, settings.config, settings.rules))
+    findings = [*(finding for result in results for finding in result.findings), *unused]
+    spent = [sieve.spent, *(result.spent for result in results)]
+    judged = {index for index, known in enumerate(settings.baseline) if known.subject.rule in settings.rules}
+    return Report(
+        findings=tuple(with_fingerprints(findings, settings.config.root)),
+        workloads=tuple(row for result in results for row in result.rows),
+        skipped=tuple(sorted({*planned.skipped, *(each for result in results for each in result.skipped)})),
+        targets=tuple(result.summary for result in results if result.has_input),
+        files=tuple(dict.fromkeys(file for result in results for file in result.files)),
+        rules=settings.rules,
+        ignored=sum(result.ignored for result in results),
+        baselined=sum(map(len, spent)),
+        stale=len(judged.difference(*spent)) if planned.is_complete else 0,
+        internal_errors=tuple(dict.fromkeys(error for result in results for error in result.errors)),
+    )

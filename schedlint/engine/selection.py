@@ -1,0 +1,75 @@
+"""Which rules run, and how loud each finding is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from schedlint.checks.catalogue import Rule, builtin_rules, load_policies
+from schedlint.engine.config import Config
+from schedlint.engine.request import Request
+from schedlint.engine.result import SEVERITIES
+from schedlint.inventory.fields import nearest
+from schedlint.kube.problem import InputError, Severity
+
+
+class Selection(Mapping[str, Rule]):
+    """The rules that run. A built-in rule's file is read only when the rule is looked up."""
+
+    def __init__(self, config: Config, request: Request) -> None:
+        self._levels = config.rules
+        self._policies = {rule.id: rule for rule in load_policies(config.policies)}
+        self.known = (*builtin_rules(), *self._policies)
+        for rule, where in config.named_rules():
+            if rule not in self.known:
+                raise InputError(f"{where()}: {self.unknown(rule)}")
+        selected, ignored = self._listed("--select", request.select), self._listed("--ignore", request.ignore)
+        chosen = selected or {rule for rule in self.known if self._is_on(rule)}
+        self._enabled = dict.fromkeys(rule for rule in self.known if rule in chosen and rule not in ignored)
+
+    def _is_on(self, rule: str) -> bool:
+        return self._levels[rule] != "ignore" if rule in self._levels else rule not in builtin_rules().opt_in
+
+    def _listed(self, option: str, values: Iterable[str]) -> set[str]:
+        rules = [rule for value in values for rule in value.replace(",", " ").split()]
+        for rule in rules:
+            if rule not in self.known:
+                raise InputError(f"{option}: {self.unknown(rule)}")
+        return set(rules)
+
+    def unknown(self, rule: str) -> str:
+        meant = nearest(rule, self.known)
+        return f'there is no rule "{rule}"; ' + (
+            f'did you mean "{meant}"?' if meant else "`schedlint rules` lists them"
+        )
+
+    def __getitem__(self, rule: str) -> Rule:
+        if rule not in self._enabled:
+            raise KeyError(rule)
+        return self._policies.get(rule) or builtin_rules()[rule]
+
+    def __contains__(self, rule: object) -> bool:
+        return rule in self._enabled
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._enabled)
+
+    def __len__(self) -> int:
+        return len(self._enabled)
+
+    @property
+    def policies(self) -> tuple[Rule, ...]:
+        return tuple(rule for rule in self._policies.values() if rule.id in self)
+
+    def severity(self, rule: str, judged: Severity | None) -> tuple[Severity, tuple[str, ...]]:
+        """A finding's severity, and the note that owns up to an error which the configuration made.
+
+        What a check judged to be milder than its rule, for want of a proof or as an idiom, is never raised.
+        """
+        default = self[rule].severity
+        judged = judged or default
+        level = next((severity for severity in SEVERITIES if severity == self._levels.get(rule)), judged)
+        if SEVERITIES.index(judged) > SEVERITIES.index(default):
+            return max(judged, level, key=SEVERITIES.index), ()
+        if level == "error" and judged != "error":
+            return level, (f"the configuration makes this an error; by default it is a {judged}",)
+        return level, ()

@@ -1,0 +1,118 @@
+"""Checks one target. The result holds plain values, so that a worker process can send it back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schedlint.engine.baseline import Known, Sieve
+from schedlint.engine.config import Config
+from schedlint.engine.fixing import FileEdits, safe_edits
+from schedlint.engine.focus import Focus
+from schedlint.engine.ignores import Ignore, Ignores
+from schedlint.engine.judging import Judge, Judged
+from schedlint.engine.loading import Loaded, Progress
+from schedlint.engine.presenting import present, present_broken
+from schedlint.engine.result import Finding, InternalError, Skipped, TargetSummary, WorkloadRow
+from schedlint.engine.selection import Selection
+
+
+class Settings(NamedTuple):
+    """What all targets of a run share. `sees_all_uses` is whether every target that holds a given file is run."""
+
+    config: Config
+    rules: Selection
+    baseline: list[Known]
+    is_complete: bool
+    sees_all_uses: bool
+    wants_edits: bool
+
+
+class TargetResult(NamedTuple):
+    """`has_input` is false if no file was even meant as a manifest. `ignores` are those that may be judged unused."""
+
+    summary: TargetSummary
+    has_input: bool
+    findings: list[Finding]
+    rows: list[WorkloadRow]
+    files: list[str]
+    skipped: list[Skipped]
+    errors: list[InternalError]
+    ignored: int
+    ignores: list[Ignore]
+    used: set[Ignore]
+    spent: set[int]
+    edits: dict[str, FileEdits]
+
+
+class TargetRun:
+    def __init__(self, loaded: Loaded, settings: Settings) -> None:
+        self._loaded, self._settings, self._rules = loaded, settings, settings.rules
+        self._name = loaded.target.name
+        self._focus = Focus(loaded)
+        self._ignores = Ignores(loaded, settings.config)
+        self._sieve = Sieve(settings.baseline, settings.config)
+        self._ignored = 0
+
+    def result(self, progress: Progress | None) -> TargetResult:
+        loaded, cluster = self._loaded, self._loaded.cluster
+        judge = Judge(loaded, self._rules, self._is_wanted, progress)
+        judge.judge_all()
+        findings = [*self._broken(), *(present(judged, self._name, self._rules) for judged in judge.found)]
+        objects = sum(map(self._focus.has, loaded.entries))
+        return TargetResult(
+            summary=TargetSummary(self._name, loaded.target.inventory, objects, len(cluster.nodes) if cluster else 0),
+            has_input=bool(loaded.errors) or any(source.documents or source.broken for source in loaded.sources),
+            findings=findings,
+            rows=[row for row in judge.rows if self._focus.has_file(row.file)],
+            files=list(self._files()),
+            skipped=[skipped for skipped in self._skipped() if self._focus.has_file(skipped.file)],
+            errors=[*loaded.errors, *judge.errors],
+            ignored=self._ignored,
+            ignores=list(self._ignores_in_scope()),
+            used=self._ignores.used,
+            spent=self._sieve.spent,
+            edits=safe_edits(judge.found) if self._settings.wants_edits else {},
+        )
+
+    def _is_wanted(self, judged: Judged) -> bool:
+        finding = judged.finding
+        is_hidden = self._ignores.hides(judged, finding.outcome or self._rules[finding.rule].outcome)
+        if not any(map(self._focus.has, judged.parties)):
+            return False
+        self._ignored += is_hidden
+        if is_hidden or not self._settings.baseline:
+            return not is_hidden
+        return self._sieve.is_new(present(judged, self._name, self._rules))
+
+    def _broken(self) -> Iterator[Finding]:
+        for source in self._loaded.sources:
+            for problem, span in source.broken:
+                if problem.rule not in self._rules:
+                    continue
+                is_hidden = self._ignores.hides_broken(problem.rule, span)
+                if self._focus.has_file(span.file):
+                    self._ignored += is_hidden
+                    finding = present_broken(problem, span, source, self._name, self._rules)
+                    if not is_hidden and self._sieve.is_new(finding):
+                        yield finding
+
+    def _files(self) -> Iterator[str]:
+        for source in self._loaded.sources:
+            files = (*(document.file for document in source.documents), *(span.file for _, span in source.broken))
+            yield from filter(self._focus.has_file, dict.fromkeys(files))
+
+    def _skipped(self) -> Iterator[Skipped]:
+        """What could not be read is listed even where its rule is off."""
+        for source in self._loaded.sources:
+            if source.skipped:
+                yield Skipped(source.file, source.skipped)
+            for problem, span in source.broken:
+                if problem.rule not in self._rules:
+                    yield Skipped(span.file, f"line {span.line}: {problem.message}")
+
+    def _ignores_in_scope(self) -> Iterator[Ignore]:
+        for ignore, is_rendered in self._ignores.written_in_manifests():
+            is_seen_whole = self._settings.is_complete if is_rendered else self._settings.sees_all_uses
+            if is_seen_whole and self._focus.has_file(ignore.position.file):
+                yield ignore

@@ -1,0 +1,48 @@
+"""Runs independent jobs in forked processes, which inherit everything and send back only their results."""
+
+from __future__ import annotations
+
+import os
+import signal
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from schedlint.kube.problem import InputError
+
+_Result = TypeVar("_Result")
+_inherited: list[Callable[[int], Any]] = []
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_jobs(job: Callable[[int], _Result], count: int, processes: int) -> Iterator[_Result]:
+    """`job(0)`, `job(1)` and so on, in that order."""
+    if min(count, processes) < 2 or not hasattr(os, "fork"):
+        yield from map(job, range(count))
+        return
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    try:
+        pool = ProcessPoolExecutor(min(count, processes), get_context("fork"), _start, (job,))
+    except (OSError, NotImplementedError):  # a sandbox without semaphores
+        yield from map(job, range(count))
+        return
+    try:
+        yield from pool.map(_run, range(count))
+    except BrokenProcessPool:
+        raise InputError("a worker process was killed, perhaps for lack of memory; try --jobs 1") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start(job: Callable[[int], Any]) -> None:
+    # Ctrl-C reaches the whole process group. The parent reports it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _inherited.append(job)
+
+
+def _run(index: int) -> Any:
+    return _inherited[0](index)
