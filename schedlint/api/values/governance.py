@@ -79,10 +79,10 @@ def runtime_class(ref: ObjectRef, data: Data) -> RuntimeClass:
 
 
 def limit_range(ref: ObjectRef, data: Data) -> LimitRange:
-    return LimitRange(ref, tuple(map(_limit, mappings(dig(data, "spec", "limits")))))
+    return LimitRange(ref, tuple(map(limit_entry, mappings(dig(data, "spec", "limits")))))
 
 
-def _limit(entry: Data) -> Limit:
+def limit_entry(entry: Data) -> Limit:
     kind = text(entry.get("type"))
     minimum, maximum = resources(entry.get("min")), resources(entry.get("max"))
     default, default_request = resources(entry.get("default")), resources(entry.get("defaultRequest"))

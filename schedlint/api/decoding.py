@@ -1,0 +1,82 @@
+"""Which parts of a document are held against which types, and how sure each fault is."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from schedlint.api.fields import dig, mapping
+from schedlint.api.schema import SchemaWalk
+from schedlint.api.templates import Layout
+from schedlint.api.type_table import Kind, type_named
+from schedlint.api.values.fragments import find_fragments
+from schedlint.api.versions import Versions, meant
+from schedlint.kube.problem import FieldPath, Problem
+from schedlint.kube.refs import ObjectRef
+from schedlint.source.document import Document
+
+_UNKNOWN_DEFINITION = "this custom resource's definition is not known, and may allow it"
+# The bulk of a cluster dump, which the model never reads.
+_UNREAD = frozenset(
+    {
+        *("managedFields", "annotations", "creationTimestamp", "deletionTimestamp", "resourceVersion", "data"),
+        *("env", "envFrom", "args", "command", "volumeMounts", "securityContext", "lifecycle", "projected"),
+        *("livenessProbe", "readinessProbe", "startupProbe", "conditions", "addresses", "nodeInfo", "images"),
+        *("daemonEndpoints", "timeAdded"),
+    }
+)
+_UNREAD_WITH_STATUS = _UNREAD | {"status"}
+
+
+class Subject(NamedTuple):
+    """`builtin` is the kind that is meant, and `is_exact` says whether the document has its very apiVersion."""
+
+    ref: ObjectRef
+    group: str
+    builtin: Kind | None
+    is_exact: bool
+    layout: Layout | None
+
+
+def decode(document: Document, subject: Subject, versions: Versions) -> tuple[list[Problem], list[FieldPath]]:
+    """The faults of type and name, and the map entries that are null."""
+    data, layout, walk = document.data, subject.layout, SchemaWalk(document, versions)
+    if subject.builtin and subject.is_exact:
+        walk.check(data, subject.builtin.type)
+        return walk.problems, walk.null_entries
+    metadata = mapping(data.get("metadata"))
+    common = {field: metadata.get(field) for field in ("name", "namespace", "labels", "annotations")}
+    walk.check(common, type_named("meta.v1.ObjectMeta"), ("metadata",))
+    certain = len(walk.problems)
+    if layout:
+        walk.check(
+            dig(data, *layout.template, "metadata"), type_named("meta.v1.ObjectMeta"), (*layout.template, "metadata")
+        )
+        walk.check(dig(data, *layout.template, "spec"), type_named("core.v1.PodSpec"), (*layout.template, "spec"))
+        if layout.replicas:
+            walk.check(dig(data, *layout.replicas), type_named("int32"), layout.replicas)
+    else:
+        for path, fields in find_fragments(data):
+            walk.check(fields, type_named("core.v1.PodSpec"), path)
+    has_pod_types = layout is not None and not layout.configured
+    inner = [
+        problem if has_pod_types and problem.rule != "unknown-field" else _as_warning(problem)
+        for problem in walk.problems[certain:]
+    ]
+    return list(dict.fromkeys(walk.problems[:certain] + inner)), walk.null_entries
+
+
+def _as_warning(problem: Problem) -> Problem:
+    if problem.severity != "error":
+        return problem
+    return problem._replace(severity="warning", notes=(*problem.notes, _UNKNOWN_DEFINITION))
+
+
+def decode_trusted(document: Document, subject: Subject) -> list[Problem]:
+    """Only the errors that would make the model misread an object. One with a uid came from a server of any age."""
+    if not (subject.builtin and subject.is_exact):
+        return []
+    skipped = _UNREAD if subject.ref.kind == "Node" else _UNREAD_WITH_STATUS
+    is_dumped = dig(document.data, "metadata", "uid") is not None
+    walk = SchemaWalk(document, meant(None), skipped, allows_unknown=is_dumped)
+    walk.check(document.data, subject.builtin.type)
+    return [problem for problem in walk.problems if problem.severity == "error"]

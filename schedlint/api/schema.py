@@ -1,0 +1,94 @@
+"""Hold a document against the type table, as the API server's strict decoding does. This is a hot loop."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from schedlint.api import schema_problems as describe
+from schedlint.api.scalar_types import accepts
+from schedlint.api.type_table import Type, fields_of
+from schedlint.api.versions import EVERY, NEWEST, Versions
+from schedlint.kube.problem import FieldPath, Problem
+from schedlint.source.document import Document
+from schedlint.source.placeholders import has_placeholder
+
+_RETYPED_WORDS = ("true", "false")
+_NUMBER_STARTS = frozenset("0123456789-")
+
+
+class SchemaWalk:
+    """Collects `problems`, and in `null_entries` the map entries that one client drops and another sends."""
+
+    __slots__ = ("_allows_unknown", "_document", "_root", "_skipped", "_versions", "null_entries", "problems")
+
+    def __init__(
+        self,
+        document: Document,
+        versions: Versions,
+        skipped: frozenset[str] = frozenset(),
+        *,
+        allows_unknown: bool = False,
+    ) -> None:
+        self._allows_unknown = allows_unknown
+        self._document = document
+        self._versions = versions
+        self._skipped = skipped
+        self.problems: list[Problem] = []
+        self.null_entries: list[FieldPath] = []
+
+    def check(self, value: object, kind: Type, path: FieldPath = ()) -> None:
+        self._root = (path, kind)
+        if value is not None:
+            self._value(value, kind, path)
+
+    def _value(self, value: Any, kind: Type, path: FieldPath) -> None:
+        shape, found = kind.shape, type(value)
+        if found is dict and shape == "struct":
+            self._struct(value, kind, path)
+        elif found is dict and shape == "map":
+            self._map(value, kind.element, path)
+        elif found is list and shape == "list":
+            self._list(value, kind.element, path)
+        elif not accepts(shape, value) and not (found is str and has_placeholder(value)):
+            self.problems.append(describe.wrong_type(self._document, path, value, kind))
+
+    def _struct(self, value: dict[str, Any], struct: Type, path: FieldPath) -> None:
+        fields, skipped = fields_of(struct.name), self._skipped
+        for key, each in value.items():
+            kind = fields.get(key)
+            if kind is None:
+                if not self._allows_unknown and not has_placeholder(key):
+                    self.problems.append(describe.unknown_field((*path, key), value, self._root, self._versions))
+            elif type(each) is kind.plain or key in skipped:
+                continue
+            elif each is None:
+                self._add(describe.empty_field((*path, key), struct, self._document.rendered))
+            elif kind.versions is EVERY or self._is_served(kind.versions, (*path, key)):
+                self._value(each, kind, (*path, key))
+
+    def _is_served(self, served: Versions, path: FieldPath) -> bool:
+        is_served = served.overlaps(self._versions)
+        if not is_served or (served.last < NEWEST and not served.covers(self._versions)):
+            self.problems.append(describe.field_of_other_versions(path, served, is_sure=not is_served))
+        return is_served
+
+    def _map(self, value: dict[str, Any], element: Type, path: FieldPath) -> None:
+        for key, each in value.items():
+            if key in _RETYPED_WORDS or key[:1] in _NUMBER_STARTS:
+                self._add(describe.retyped_key(self._document, (*path, key)))
+            if each is None:
+                self.null_entries.append((*path, key))
+                self._add(describe.empty_entry((*path, key), element))
+            elif type(each) is not element.plain:
+                self._value(each, element, (*path, key))
+
+    def _list(self, value: list[Any], element: Type, path: FieldPath) -> None:
+        for index, each in enumerate(value):
+            if each is None:
+                self._add(describe.empty_item((*path, index)))
+            elif type(each) is not element.plain:
+                self._value(each, element, (*path, index))
+
+    def _add(self, problem: Problem | None) -> None:
+        if problem:
+            self.problems.append(problem)

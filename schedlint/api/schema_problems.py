@@ -1,0 +1,156 @@
+"""Say what is wrong with a field that the schema walk stopped at."""
+
+from __future__ import annotations
+
+import re
+
+from schedlint.api.fields import Data
+from schedlint.api.scalar_types import EXPECTED, accepts
+from schedlint.api.type_table import Type, fields_of
+from schedlint.api.versions import NEWEST, STATE_THE_VERSION, Versions
+from schedlint.api.wording import field_name, shown
+from schedlint.kube.problem import FieldPath, Problem, dotted
+from schedlint.source.document import Document
+
+_LABEL_MAPS = ("labels", "matchLabels", "nodeSelector", "selector")
+_MEANING_OF_NULL = {
+    "nodeSelector": "the pod may go to any node",
+    "labelSelector": "it selects no pod, where {} would select all",
+    "namespaceSelector": "it adds no namespace, where {} would add all",
+    "matchLabels": "it asks for no label",
+    "matchExpressions": "it asks for nothing",
+    "requiredDuringSchedulingIgnoredDuringExecution": "nothing is required",
+}
+
+
+def wrong_type(document: Document, path: FieldPath, value: object, kind: Type) -> Problem:
+    is_secret = document.data.get("kind") == "Secret" and path[0] != "metadata"
+    if kind.shape in ("string", "bytes") and isinstance(value, (int, float)):
+        return _unquoted(path, value, None if is_secret else document.written(path) or shown(value))
+    found = _sort_of(value) if is_secret or isinstance(value, (dict, list)) else shown(value)
+    message = f"{field_name(path)} must be {EXPECTED[kind.shape]}, not {found}"
+    fix = "" if is_secret else _type_fix(value, kind)
+    label = f"expected {EXPECTED[kind.shape]}"
+    return Problem("invalid-field", message, path, label=label, fixes=(fix,) if fix else ())
+
+
+def _sort_of(value: object) -> str:
+    sorts: dict[type, str] = {dict: "a mapping", list: "a list", bool: "a boolean", str: "other text"}
+    return sorts.get(type(value), "a number")
+
+
+def _unquoted(path: FieldPath, value: object, written: str | None) -> Problem:
+    if written is None:
+        reading, subject, fix = _sort_of(value), "the value", "put the value in quotes"
+    else:
+        reading, subject, fix = f"the {_sort_of(value)[2:]} {shown(value)}", written, f'quote it: "{written}"'
+    message = f"{field_name(path)} must be a string, but kubectl reads {subject} as {reading}"
+    return Problem("unquoted-value", message, path, label=f"read as {reading}", fixes=(fix,))
+
+
+def _type_fix(value: object, kind: Type) -> str:
+    if kind.shape == "list" and (isinstance(value, dict) or accepts(kind.element.shape, value)):
+        return "make it a list: start the entry with a dash"
+    if kind.shape in ("map", "struct") and isinstance(value, list):
+        return "write its entries as `key: value`, without dashes"
+    if not isinstance(value, str):
+        return ""
+    if kind.shape == "quantity":
+        match = re.fullmatch(r"([0-9.]{1,20}) ?([KMGT])(?:i?B|i)?", value, re.IGNORECASE)
+        return f"write {match[1]}{match[2].upper()}i" if match and value[-2:] != " m" else ""
+    literal = "true|false" if kind.shape == "boolean" else "-?[0-9]{1,9}" if kind.shape.startswith("int") else None
+    return f"remove the quotes: {value}" if literal and re.fullmatch(literal, value) else ""
+
+
+def retyped_key(document: Document, path: FieldPath) -> Problem | None:
+    written = document.written(path, on_key=True)
+    if written is None or written == path[-1]:
+        return None
+    message = f"kubectl reads the key {written} in {field_name(path[:-1])} as {path[-1]}"
+    fixes = (f'quote it: "{written}"',)
+    return Problem("unquoted-value", message, path, "warning", f"read as {path[-1]}", on_key=True, fixes=fixes)
+
+
+def unknown_field(path: FieldPath, parent: Data, root: tuple[FieldPath, Type], versions: Versions) -> Problem:
+    name = str(path[-1])
+    hint, fix, is_mistake = _explain_unknown(path, parent, _ancestors(path, root))
+    message = f"unknown field {shown(name)} in {dotted(path[:-1]) or 'the object'}{hint}"
+    could_be_new = not is_mistake and re.fullmatch("[a-z][A-Za-z0-9]*", name) and not versions.is_recorded
+    problem = Problem("unknown-field", message, path, label="unknown field", on_key=True, fixes=(fix,))
+    if could_be_new:
+        note = f"Kubernetes up to 1.{NEWEST} refuses it; a newer version may have this field"
+        return problem._replace(severity="warning", notes=(note,))
+    if parent[name] is None:
+        return problem._replace(severity="warning", notes=("kubectl apply drops it; kubectl create refuses it",))
+    return problem
+
+
+def _ancestors(path: FieldPath, root: tuple[FieldPath, Type]) -> list[tuple[FieldPath, Type]]:
+    start, kind = root
+    structs = []
+    for depth in range(len(start), len(path)):
+        if kind.shape == "struct":
+            structs.append((path[:depth], kind))
+            kind = fields_of(kind.name).get(str(path[depth]), kind)
+        else:
+            kind = kind.element
+    return structs
+
+
+def _explain_unknown(path: FieldPath, parent: Data, ancestors: list[tuple[FieldPath, Type]]) -> tuple[str, str, bool]:
+    """A hint, a fix, and whether this is surely a mistake."""
+    from schedlint.api.suggestions import nearest_name, proper_place
+
+    name, fields = str(path[-1]), fields_of(ancestors[-1][1].name)
+    near = nearest_name(name, tuple(fields))
+    place = proper_place(name, parent[name], ancestors)
+    if place and (place.is_sure or not near):
+        return f"; it belongs under {place.text}", f"move it under {place.text}", place.is_sure
+    if near:
+        return f"; did you mean {near.text}?", f"rename it to {near.text}", near.is_sure
+    above = None
+    for key in parent:
+        if key == name:
+            break
+        above = key if key in fields else above
+    if above and parent[above] is None and fields[above].shape == "map":
+        return f"; it belongs under {above}", f"indent it under {above}", True
+    return "", "remove it", False
+
+
+def field_of_other_versions(path: FieldPath, served: Versions, *, is_sure: bool) -> Problem:
+    message = f"{field_name(path)} exists only in {served}"
+    problem = Problem("unknown-field", message, path, label="unknown field", on_key=True, fixes=("remove it",))
+    return problem if is_sure else problem._replace(severity="warning", notes=(STATE_THE_VERSION,))
+
+
+def empty_field(path: FieldPath, struct: Type, is_rendered: bool) -> Problem | None:
+    """Templates leave an empty key wherever a value is unset, and mean nothing by it."""
+    name = str(path[-1])
+    is_budget_selector = name == "selector" and struct.name.endswith("PodDisruptionBudgetSpec")
+    meaning = _MEANING_OF_NULL.get("labelSelector" if is_budget_selector else name)
+    if meaning is None or is_rendered or not struct.name.startswith(("core.", "meta.", "policy.")):
+        return None
+    return _empty(path, meaning, "indent its content under it, or remove it")
+
+
+def empty_entry(path: FieldPath, element: Type) -> Problem | None:
+    if element.shape == "quantity":
+        return _empty(path, "kubectl apply drops it, while kubectl create and Helm send zero", "give it an amount")
+    if len(path) > 1 and path[-2] in _LABEL_MAPS:
+        meaning = "kubectl apply drops the key, while server-side apply, kubectl create and Helm store an empty string"
+        return _empty(path, meaning, 'give it a value, or write "" for an empty one')
+    return None
+
+
+def empty_item(path: FieldPath) -> Problem | None:
+    if path[-2] == "values":
+        return _empty(path, "it is read as an empty string", 'give it a value, or write "" for an empty one')
+    if path[-2] == "nodeSelectorTerms":
+        return _empty(path, "it matches no node", "fill it in, or remove it")
+    return None
+
+
+def _empty(path: FieldPath, meaning: str, fix: str) -> Problem:
+    message = f"{field_name(path)} has no value: {meaning}"
+    return Problem("empty-value", message, path, "warning", "no value", fixes=(fix,))

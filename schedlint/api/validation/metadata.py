@@ -1,0 +1,63 @@
+"""Names, labels and annotations."""
+
+from __future__ import annotations
+
+from schedlint.api.fields import Data, mapping, text
+from schedlint.api.validation import names
+from schedlint.api.validation.faults import Faults
+from schedlint.api.versions import NEWEST, Versions
+from schedlint.kube.problem import FieldPath
+
+_MOST_ANNOTATION_BYTES = 256 * 1024
+_LONGEST_NAME_PREFIX = 58
+_NAME_FORMATS = {
+    **dict.fromkeys(("Namespace", "Service", "StatefulSet"), names.dns_label),
+    **dict.fromkeys(
+        (
+            *("Pod", "ReplicationController", "Deployment", "ReplicaSet", "DaemonSet", "Job", "CronJob"),
+            *("Node", "LimitRange", "ResourceQuota", "PriorityClass", "RuntimeClass", "HorizontalPodAutoscaler"),
+            *("PersistentVolumeClaim", "PersistentVolume", "StorageClass", "CSINode"),
+            *("ConfigMap", "Secret", "ServiceAccount", "Ingress", "NetworkPolicy"),
+        ),
+        names.dns_subdomain,
+    ),
+}
+
+
+def check_identity(faults: Faults, metadata: Data, kind: str, *, namespaced: bool) -> None:
+    name_format = _NAME_FORMATS.get(kind, names.path_segment)
+    name, prefix = text(metadata.get("name")), text(metadata.get("generateName"))
+    if name:
+        faults.well_formed(name, ("metadata", "name"), name_format)
+        if kind == "Service" and name[0].isdigit():
+            faults.add(("metadata", "name"), "must start with a letter", during=Versions(last=NEWEST))
+    elif prefix:
+        faults.well_formed(prefix, ("metadata", "generateName"), lambda _: name_format(_generated(prefix)))
+    elif not kind.endswith("Review"):
+        faults.add(("metadata", "name"), "is required")
+    if namespaced:
+        faults.optional_name(metadata, ("metadata",), "namespace", names.dns_label)
+
+
+def _generated(prefix: str) -> str:
+    return f"{prefix[:_LONGEST_NAME_PREFIX]}xxxxx"
+
+
+def check_labels(faults: Faults, labels: object, path: FieldPath) -> None:
+    for key, value in mapping(labels).items():
+        if isinstance(value, str) and (names.qualified_name(key) or names.label_value(value)):
+            faults.well_formed(key, (*path, key), names.qualified_name, on_key=True)
+            faults.well_formed(value, (*path, key), names.label_value)
+
+
+def check_labels_and_annotations(faults: Faults, metadata: Data, path: FieldPath) -> None:
+    if labels := metadata.get("labels"):
+        check_labels(faults, labels, (*path, "labels"))
+    if annotations := mapping(metadata.get("annotations")):
+        size = 0
+        for key, value in annotations.items():
+            if isinstance(value, str):
+                faults.well_formed(key, (*path, "annotations", key), names.annotation_key, on_key=True)
+                size += len(f"{key}{value}".encode(errors="replace"))
+        if size > _MOST_ANNOTATION_BYTES:
+            faults.add((*path, "annotations"), f"hold {size} bytes, and the most is {_MOST_ANNOTATION_BYTES}")

@@ -1,0 +1,88 @@
+"""A pod, or a workload's pod template."""
+
+from __future__ import annotations
+
+from schedlint.api.fields import Data, dig, mapping, mappings, text
+from schedlint.api.validation import names
+from schedlint.api.validation.containers import check_containers
+from schedlint.api.validation.faults import Faults
+from schedlint.api.validation.metadata import check_labels_and_annotations
+from schedlint.api.validation.placement import check_placement
+from schedlint.api.validation.resources import check_container_resources, check_overhead, check_pod_resources
+from schedlint.api.validation.storage import check_claim_spec
+from schedlint.kube import labels
+from schedlint.kube.problem import FieldPath
+from schedlint.kube.workloads import Workload
+
+JOB_LABELS = ("job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid")
+_ADDED_LABELS = {
+    "Deployment": (labels.POD_TEMPLATE_HASH,),
+    "StatefulSet": (labels.CONTROLLER_REVISION_HASH, labels.POD_NAME, labels.POD_INDEX),
+    "DaemonSet": (labels.CONTROLLER_REVISION_HASH, labels.POD_TEMPLATE_GENERATION),
+    "Job": JOB_LABELS,
+    "CronJob": JOB_LABELS,
+}
+_DNS_POLICIES = ("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
+_REQUIRED_OF_SOURCE = {"persistentVolumeClaim": "claimName", "hostPath": "path", "ephemeral": "volumeClaimTemplate"}
+
+
+def check_scheduling_fields(faults: Faults, data: Data, workload: Workload) -> None:
+    """What holds for any template, even one that an operator completes."""
+    path, pod = workload.spec_path, workload.spec
+    spec = mapping(dig(data, *path))
+    if workload.controller != "Pod":
+        metadata_path = workload.labels_path[:-1]
+        check_labels_and_annotations(faults, mapping(dig(data, *metadata_path)), metadata_path)
+    check_placement(faults, spec, path, (*workload.pod_labels, *_ADDED_LABELS.get(workload.ref.kind, ())))
+    for field, containers in (("containers", pod.containers), ("initContainers", pod.init_containers)):
+        for index, each in enumerate(containers):
+            check_container_resources(faults, each.requests, each.limits, (*path, field, index, "resources"))
+    if pod.requests or pod.limits:
+        check_pod_resources(faults, pod, path)
+    if pod.overhead:
+        check_overhead(faults, spec, path, "overhead")
+
+
+def check_pod(faults: Faults, data: Data, workload: Workload) -> None:
+    path = workload.spec_path
+    spec = mapping(dig(data, *path))
+    check_scheduling_fields(faults, data, workload)
+    claimed = [name for name, _ in workload.claim_templates]
+    volumes = mappings(spec.get("volumes"))
+    _check_volumes(faults, volumes, (*path, "volumes"), claimed)
+    name_paths = [(*path, "volumes", index, "name") for index in range(max(len(volumes), 1))]
+    if workload.controller == "StatefulSet":
+        name_paths += [("spec", "volumeClaimTemplates", at, "metadata", "name") for at in range(max(len(claimed), 1))]
+    else:  # a StatefulSet's controller sets these two itself
+        faults.optional_name(spec, path, "hostname", names.dns_label)
+        faults.optional_name(spec, path, "subdomain", names.dns_label)
+    check_containers(faults, spec, path, {*claimed, *(text(each.get("name")) for each in volumes)}, name_paths)
+    faults.optional_name(spec, path, "serviceAccountName", names.dns_subdomain)
+    faults.optional_choice(spec, path, "dnsPolicy", _DNS_POLICIES)
+    if spec.get("os") is not None:
+        faults.one_of(dig(spec, "os", "name"), (*path, "os", "name"), ("linux", "windows"))
+    if spec.get("ephemeralContainers"):
+        faults.add((*path, "ephemeralContainers"), "can only be added to a running pod")
+    if workload.controller in ("Pod", "Job"):
+        faults.in_range(spec.get("activeDeadlineSeconds"), (*path, "activeDeadlineSeconds"), 1, 2**31 - 1)
+    if workload.controller == "Pod":
+        faults.optional_choice(spec, path, "restartPolicy", ("Always", "OnFailure", "Never"))
+
+
+def _check_volumes(faults: Faults, volumes: list[Data], path: FieldPath, replaced: list[str]) -> None:
+    seen: set[object] = set()
+    for index, volume in enumerate(volumes):
+        here = (*path, index)
+        if volume.get("name") in replaced:
+            continue
+        if faults.require(volume, here, "name"):
+            faults.optional_name(volume, here, "name", names.dns_label)
+            faults.unique(volume["name"], (*here, "name"), seen)
+        # An image source is dropped while its feature gate is off.
+        sources = [key for key, value in volume.items() if isinstance(value, dict) and key != "image"]
+        if len(sources) > 1:
+            faults.add((*here, sources[1]), f"cannot be set together with {sources[0]}")
+        elif sources and sources[0] in _REQUIRED_OF_SOURCE:
+            faults.require(volume[sources[0]], (*here, sources[0]), _REQUIRED_OF_SOURCE[sources[0]])
+        if template := mapping(dig(volume, "ephemeral", "volumeClaimTemplate")):
+            check_claim_spec(faults, mapping(template.get("spec")), (*here, "ephemeral", "volumeClaimTemplate", "spec"))

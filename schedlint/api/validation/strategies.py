@@ -1,0 +1,64 @@
+"""How Deployments, StatefulSets and DaemonSets replace their pods."""
+
+from __future__ import annotations
+
+from schedlint.api.fields import Data, amount, mapping
+from schedlint.api.validation.faults import Faults
+from schedlint.api.wording import shown
+from schedlint.kube.problem import FieldPath
+from schedlint.kube.workloads import Strategy
+
+_ROLLING = "RollingUpdate"
+
+
+def check_amount_of_pods(faults: Faults, parent: Data, path: FieldPath, field: str, *, capped: bool = True) -> None:
+    value, here = parent.get(field), (*path, field)
+    if value is None:
+        return
+    parsed = amount(value)
+    if parsed is None:
+        fix = f"remove the quotes: {value}" if str(value).isdigit() else ""
+        faults.add(here, f"must be an integer or a percentage such as 25%, not {shown(value)}", fix=fix)
+    elif not parsed.percent:
+        faults.in_range(value, here, 0)
+    elif capped and parsed.value > 100:
+        faults.add(here, f"must be at most 100%, not {parsed}")
+
+
+def _rolling_bounds(faults: Faults, spec: Data, field: str, other_type: str, *, is_strict: bool) -> Data | None:
+    """The content of `rollingUpdate`; None under another type of strategy."""
+    strategy, path = mapping(spec.get(field)), ("spec", field)
+    faults.optional_choice(strategy, path, "type", (_ROLLING, other_type))
+    kind = strategy.get("type") or _ROLLING
+    if is_strict and kind == other_type and strategy.get("rollingUpdate") is not None:
+        faults.add((*path, "rollingUpdate"), f"cannot be set with type {other_type}", fix="remove rollingUpdate")
+    return mapping(strategy.get("rollingUpdate")) if kind == _ROLLING else None
+
+
+def _check_progress(faults: Faults, strategy: Strategy) -> None:
+    if strategy.max_surge.value == strategy.max_unavailable.value == 0:
+        complaint = "cannot be 0 when maxSurge is 0"
+        faults.add((*strategy.path, "maxUnavailable"), complaint, given=[strategy.path], fix="set one of them to 1")
+
+
+def check_deployment_strategy(faults: Faults, spec: Data, strategy: Strategy) -> None:
+    if bounds := _rolling_bounds(faults, spec, "strategy", "Recreate", is_strict=True):
+        check_amount_of_pods(faults, bounds, strategy.path, "maxSurge", capped=False)
+        check_amount_of_pods(faults, bounds, strategy.path, "maxUnavailable")
+        _check_progress(faults, strategy)
+
+
+def check_daemon_set_strategy(faults: Faults, spec: Data, strategy: Strategy) -> None:
+    if bounds := _rolling_bounds(faults, spec, "updateStrategy", "OnDelete", is_strict=False):
+        check_amount_of_pods(faults, bounds, strategy.path, "maxSurge")
+        check_amount_of_pods(faults, bounds, strategy.path, "maxUnavailable")
+        _check_progress(faults, strategy)
+        if strategy.max_surge.value and strategy.max_unavailable.value:
+            default = "" if strategy.unavailable_written else " by default"
+            complaint = f"needs maxUnavailable to be 0, but that is {strategy.max_unavailable}{default}"
+            faults.add((*strategy.path, "maxSurge"), complaint, given=[strategy.path], fix="set maxUnavailable: 0")
+
+
+def check_stateful_set_strategy(faults: Faults, spec: Data, strategy: Strategy) -> None:
+    if bounds := _rolling_bounds(faults, spec, "updateStrategy", "OnDelete", is_strict=True):
+        faults.not_negative(bounds, strategy.path, "partition")
