@@ -1,5 +1,7 @@
 """`schedlint check`."""
 
+# ruff: noqa: PTH113
+
 from __future__ import annotations
 
 from os.path import isfile, realpath

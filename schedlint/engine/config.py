@@ -1,5 +1,7 @@
 """`.schedlint.yaml`: finding it, and reading it."""
 
+# ruff: noqa: PTH109, PTH118, PTH120
+
 from __future__ import annotations
 
 import os

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from schedlint.engine.paths import STDIN_NAME
 from schedlint.engine.request import Request
 from schedlint.engine.result import InternalError
 from schedlint.engine.targets import Target
+from schedlint.engine.workers import run_jobs
 from schedlint.inventory.load import is_inventory, load_cluster
 from schedlint.kube.cluster import Cluster, Version
 from schedlint.kube.problem import InputError
@@ -25,6 +26,10 @@ from schedlint.source.reader import read_manifest_text
 from schedlint.source.unit import LoadOptions, Unit
 
 Progress = Callable[[int, int], None]
+
+_FILES_PER_BATCH = 100
+# Below this, starting workers and taking back what they read costs what they save.
+_BATCHES_WORTH_WORKERS = 15
 
 
 class Loaded(NamedTuple):
@@ -40,6 +45,11 @@ class Loaded(NamedTuple):
         return (entry for variant in self.variants for entry in variant.own)
 
 
+class _Batch(NamedTuple):
+    files: list[tuple[SourceFile, list[Entry]]]
+    errors: list[InternalError]
+
+
 class Loader:
     """Every inventory is read at once: a bad one stops the run early, and workers inherit the rest."""
 
@@ -50,42 +60,54 @@ class Loader:
             if files:
                 self._clusters[files, version] = load_cluster([Path(file) for file in files], version)
 
-    def load(self, target: Target, progress: Progress | None = None) -> Loaded:
+    def load(self, target: Target, progress: Progress | None = None, jobs: int = 1) -> Loaded:
         cluster = self._clusters.get((target.inventory, target.version))
-        version = cluster.version if cluster else target.version
-        options = ReadOptions(version=version, custom_workloads=self._config.custom_workloads)
-        loaded = Loaded(target, cluster, [], [], options, [])
-        files = []
         units = [*(piece for unit in target.units for piece in _pieces(unit)), *filter(None, [target.stdin])]
-        for done, unit in enumerate(units):
+        options = ReadOptions(
+            namespace=next((unit.namespace for unit in units if unit.namespace), "default"),
+            version=cluster.version if cluster else target.version,
+            custom_workloads=self._config.custom_workloads,
+        )
+        parts = [units[start : start + _FILES_PER_BATCH] for start in range(0, len(units), _FILES_PER_BATCH)]
+        # What a program rendered keeps links into its sources, which are not worth sending between processes.
+        is_shared = len(parts) >= _BATCHES_WORTH_WORKERS and all(map(_is_plain, units))
+        whole = _Batch([], [])
+        for batch in run_jobs(lambda index: self._read(parts[index], options), len(parts), jobs if is_shared else 1):
+            whole.files.extend(batch.files)
+            whole.errors.extend(batch.errors)
             if progress:
-                progress(done, len(units))
-            options = options._replace(namespace=unit.namespace or "default")
-            for source in map(_unless_inventory, self._sources(unit, loaded)):
-                loaded.sources.append(source)
-                files.append(list(_entries(source, options, loaded.errors)))
-        return loaded._replace(variants=variants(files), read_options=options)
+                progress(len(whole.files), len(units))
+        sources, entries = [source for source, _ in whole.files], [entries for _, entries in whole.files]
+        return Loaded(target, cluster, sources, variants(entries), options, whole.errors)
 
-    def _sources(self, unit: Unit, loaded: Loaded) -> list[SourceFile]:
-        is_piped = unit is loaded.target.stdin
-        allow_remote = self._request.allow_remote or self._config.allow_remote
+    def _read(self, units: Sequence[Unit], options: ReadOptions) -> _Batch:
+        batch = _Batch([], [])
+        for unit in units:
+            if (namespace := unit.namespace or "default") != options.namespace:
+                options = options._replace(namespace=namespace)
+            for source in map(_unless_inventory, self._sources(unit, options.version, batch.errors)):
+                batch.files.append((source, list(_entries(source, options, batch.errors))))
+        return batch
+
+    def _sources(self, unit: Unit, version: Version | None, errors: list[InternalError]) -> list[SourceFile]:
         try:
-            if is_piped:
+            if unit.name == STDIN_NAME:
                 return [read_manifest_text(STDIN_NAME, self._request.stdin, unit.variables)]
-            return load(unit, LoadOptions(loaded.read_options.version, allow_remote))
+            return load(unit, LoadOptions(version, self._request.allow_remote or self._config.allow_remote))
         except InputError:
             raise
         except Exception as error:
-            file = STDIN_NAME if is_piped else unit.files[0] if unit.kind == "files" else unit.root
-            loaded.errors.append(internal_error("", file, None, error))
+            errors.append(internal_error("", unit.files[0] if _is_plain(unit) else unit.root, None, error))
             return []
+
+
+def _is_plain(unit: Unit) -> bool:
+    return unit.kind == "files" and not unit.delivery
 
 
 def _pieces(unit: Unit) -> list[Unit]:
     """Loose files are read one by one, so that a fault in reading one spares the others."""
-    if unit.kind != "files" or unit.delivery:
-        return [unit]
-    return [unit._replace(files=(file,)) for file in unit.files]
+    return [unit._replace(files=(file,)) for file in unit.files] if _is_plain(unit) else [unit]
 
 
 def _unless_inventory(source: SourceFile) -> SourceFile:
@@ -99,6 +121,6 @@ def _entries(source: SourceFile, options: ReadOptions, errors: list[InternalErro
         try:
             read = read_object(document, options)
         except Exception as error:
-            errors.append(internal_error("", f"{document.file}:{document.locate(()).line}", None, error))
+            errors.append(internal_error("", document.file, None, error))
         else:
             yield Entry(read.ref, document, read, source.file)

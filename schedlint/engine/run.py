@@ -58,7 +58,7 @@ def _check(
 
     def job(index: int) -> TargetResult:
         own = progress if is_alone else None
-        loaded = loader.load(targets[index], own and partial(own, "reading files"))
+        loaded = loader.load(targets[index], own and partial(own, "reading files"), jobs if is_alone else 1)
         return TargetRun(loaded, settings).result(own and partial(own, "checking workloads"))
 
     units = (unit for target in targets for unit in target.units)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from schedlint.engine.config import Config, TargetConfig, parse_version
 from schedlint.engine.given import Given
-from schedlint.engine.paths import as_given, from_root, shown
+from schedlint.engine.paths import STDIN_NAME, as_given, from_root, shown
 from schedlint.engine.request import Request
 from schedlint.engine.result import Skipped
 from schedlint.inventory.fields import suggestion
@@ -144,7 +144,7 @@ class _Planner:
             is_whole = unit.kind == "files" or is_affected or gone or given.in_folder(root)
             targets.append(target if is_whole else self._focused(target))
         if given.has_stdin:
-            piped = self._set_up(Unit("files", "", ".", ()), defaults)
+            piped = self._set_up(Unit("files", STDIN_NAME, ".", (STDIN_NAME,)), defaults)
             loose = next((each for each in targets if each and each.name == loose_name), None)
             targets = [each for each in targets if each is not loose]
             targets.insert(0, (loose or self._target(loose_name, (), defaults))._replace(stdin=piped))

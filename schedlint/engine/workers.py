@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import copyreg
 import os
 import signal
 from collections.abc import Callable, Iterator
+from types import MappingProxyType
 from typing import Any, TypeVar
 
+from schedlint.kube.pods import NOTHING
 from schedlint.kube.problem import InputError
 
 _Result = TypeVar("_Result")
@@ -41,7 +44,12 @@ def run_jobs(job: Callable[[int], _Result], count: int, processes: int) -> Itera
 def _start(job: Callable[[int], Any]) -> None:
     # Ctrl-C reaches the whole process group. The parent reports it.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    copyreg.pickle(MappingProxyType, lambda mapping: (_read_only, (dict(mapping),)))
     _inherited.append(job)
+
+
+def _read_only(mapping: dict[Any, Any]) -> Any:
+    return MappingProxyType(mapping) if mapping else NOTHING
 
 
 def _run(index: int) -> Any:
