@@ -11,6 +11,7 @@ from schedlint.kube.labels import HOSTNAME, ZONE
 from schedlint.kube.nodes import Node, Provisioner
 from schedlint.kube.objects import KubeObject
 from schedlint.kube.refs import ObjectRef
+from schedlint.kube.workloads import Workload
 
 MAX_NODES = 50_000
 
@@ -36,6 +37,7 @@ class Draft:
         self.admission_plugins: tuple[str, ...] | None = None
         self.complete: set[str] = set()
         self.running: list[Field] = []
+        self.last_pod: tuple[list[object], Workload] | None = None
         self.origins: dict[tuple[str, str], Field] = {}
 
     def claim(self, what: str, name: str, field: Field) -> None:

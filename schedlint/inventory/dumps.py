@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, reduce
+from functools import cache
 from typing import Any
 
 from schedlint.api.reader import ReadOptions, read_object
 from schedlint.inventory.draft import Draft
-from schedlint.inventory.fields import Field, nearest, quoted
+from schedlint.inventory.fields import Field, nearest
 from schedlint.inventory.providers import with_provider_facts
+from schedlint.inventory.replicas import likeness, replica_of
 from schedlint.kube.nodes import Node
 from schedlint.kube.workloads import Workload
 from schedlint.source.document import Document
@@ -85,43 +86,30 @@ def misspelling(api_version: str, kind: str) -> tuple[str, str] | None:
 
 
 def read_dumped(root: Field, draft: Draft) -> None:
-    is_node = root.value["kind"] == "Node" and root.value["apiVersion"] == "v1"
-    name = root["metadata"]["name"]
-    if is_node:
-        _check_node(root)
+    data = root.value
+    alike = likeness(data) if data["kind"] == "Pod" and data["apiVersion"] == "v1" else None
+    # kubectl sorts by name, which puts the pods of one controller side by side.
+    if draft.last_pod and alike == draft.last_pod[0]:
+        replica = replica_of(draft.last_pod[1], data)
+        draft.objects[replica.ref] = replica
+        return
     result = read_object(root.document, _TRUSTED)
     for problem in result.problems:
         if problem.severity == "error":
             raise Field(root.document, problem.path, None).error(problem.message, problem.on_key)
+    if not result.ref.name:
+        raise root["metadata"]["name"].error("a name is required")
     if isinstance(result.value, Node):
-        draft.add_node(with_provider_facts(result.value, root["metadata"]["annotations"].mapping()), name)
-        draft.dumped.add(result.value.name)
+        _add_node(result.value, root, draft)
     elif result.value is not None:
-        if not result.ref.name:
-            raise name.error("a name is required")
-        if isinstance(result.value, Workload) and "uid" not in root.value["metadata"]:
-            _check_amounts(root, result.value)
         draft.objects[result.ref] = result.value
+    if alike and isinstance(result.value, Workload):
+        draft.last_pod = alike, result.value
 
 
-def _check_node(root: Field) -> None:
-    """Nodes are often written by hand, and every verdict rests on them."""
-    root["metadata"]["name"].name()
-    labels = root["metadata"]["labels"]
-    for key, value in labels.mapping().items():
-        if not isinstance(value, str | None):
-            raise labels[key].error(f"a label's value is a string; quote it: {quoted(labels[key].text())}")
-    for taint in root["spec"]["taints"]:
-        taint.mapping()
-        taint.taint()
-    if not (root["status"]["allocatable"] or root["status"]["capacity"]).resources():
-        root.refuse_misspellings(["status"])
-        root["status"].refuse_misspellings(["allocatable", "capacity"])
-
-
-def _check_amounts(root: Field, workload: Workload) -> None:
-    """No API server has seen an object that has no uid, and a bad quantity would count as zero."""
-    spec = reduce(lambda field, step: field[str(step)], workload.spec_path, root)
-    for container in (*spec["containers"], *spec["initContainers"]):
-        container["resources"]["requests"].resources()
-        container["resources"]["limits"].resources()
+def _add_node(node: Node, root: Field, draft: Draft) -> None:
+    if node.taints:
+        root["spec"]["taints"].taints()  # refuses a taint that has no key or no known effect
+    metadata = root["metadata"]
+    draft.add_node(with_provider_facts(node, metadata["annotations"].mapping()), metadata["name"])
+    draft.dumped.add(node.name)

@@ -99,6 +99,10 @@ def _check_type(root: Field) -> None:
         raise root.error(
             "expected an apiVersion and a kind: those of a Kubernetes object, or schedlint/v1 and Inventory"
         )
+    if not (kind.isascii() and kind.replace("-", "").isalnum()):
+        raise root["kind"].error(f"{quoted(kind)} is not the name of a kind")
+    if kind.endswith("List") and api_version == "v1":
+        raise root.error("the list has no items field")
     if mistake := dumps.misspelling(api_version, kind):
         key, meant = mistake
         raise root[key].error(f"there is no {kind} in {api_version}; did you mean {quoted(meant)}?")

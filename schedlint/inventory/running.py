@@ -7,9 +7,11 @@ from schedlint.inventory.fields import Field, nearest, quoted
 from schedlint.kube.labels import CONTROLLER_REVISION_HASH, POD_INDEX, POD_NAME, POD_TEMPLATE_HASH
 from schedlint.kube.pods import Volume
 from schedlint.kube.refs import ObjectRef
+from schedlint.kube.taints import NO_EXECUTE, NOT_READY, UNREACHABLE, Taint, Toleration, tolerated
 from schedlint.kube.workloads import Workload
 
 MAX_RUNNING_PODS = 1_000_000
+DEFAULT_TOLERATIONS = tuple(Toleration(key, "Exists", "", NO_EXECUTE, 300) for key in (NOT_READY, UNREACHABLE))
 REVISION = "running"  # in place of a revision's hash, which changes with each release
 
 
@@ -23,7 +25,7 @@ def add_running_pods(draft: Draft) -> None:
         owner = _owner(entry["workload"], draft)
         draft.claim("the placement of", owner.ref.id, entry["workload"])
         for node_name in entry["nodes"]:
-            if node_name.value not in draft.nodes or draft.nodes[node_name.value].standby:
+            if node_name.text() not in draft.nodes or draft.nodes[node_name.text()].standby:
                 raise _unknown(node_name, "running node", [name for names in pools.values() for name in names])
         nodes = list(entry["nodes"].texts())
         for pool in entry["pools"]:
@@ -33,6 +35,7 @@ def add_running_pods(draft: Draft) -> None:
         total += len(nodes)
         if total > MAX_RUNNING_PODS:
             raise entry.error(f"this makes {total:,} running pods; the limit is {MAX_RUNNING_PODS:,}")
+        owner = _with_default_tolerations(owner)
         for index, name in enumerate(nodes):
             pod = _pod(owner, index, name)
             draft.objects[pod.ref] = pod
@@ -51,6 +54,12 @@ def _unknown(field: Field, what: str, known: list[str]) -> Exception:
     return field.error(
         f"the inventory has no {what} {quoted(field.value)}" + (f"; did you mean {quoted(match)}?" if match else "")
     )
+
+
+def _with_default_tolerations(owner: Workload) -> Workload:
+    own = owner.spec.tolerations
+    added = (each for each in DEFAULT_TOLERATIONS if not tolerated(Taint(each.key, "", each.effect), own))
+    return owner._replace(spec=owner.spec._replace(tolerations=(*own, *added)))
 
 
 def _pod(owner: Workload, index: int, node: str) -> Workload:

@@ -30,7 +30,7 @@ _VOLUME = _fields("name persistentVolumeClaim", ephemeral=_fields(volumeClaimTem
 _CONTAINER = _fields("name restartPolicy", resources=_fields("requests limits"))
 _POD = _fields(
     "nodeName nodeSelector affinity topologySpreadConstraints tolerations hostNetwork schedulerName priorityClassName "
-    "priority preemptionPolicy runtimeClassName overhead resources schedulingGates activeDeadlineSeconds"
+    "priority preemptionPolicy runtimeClassName overhead resources schedulingGates activeDeadlineSeconds resourceClaims"
 )
 _POD_DEFAULTS = {"schedulerName": DEFAULT_SCHEDULER, "preemptionPolicy": "PreemptLowerPriority"}
 _LABELLED = _fields("labels")

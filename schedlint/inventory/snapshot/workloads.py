@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from schedlint.api.fields import Data, dig, integer_or, mapping, mappings
-from schedlint.inventory.running import REVISION
+from schedlint.api.values.selectors import tolerations
+from schedlint.inventory.running import DEFAULT_TOLERATIONS, REVISION
 from schedlint.inventory.snapshot.slim import CLAIM_TEMPLATE, identity, keep, slim_pod_spec
 from schedlint.kube.labels import PER_POD_KEYS, POD_NAME, REVISION_KEYS
 from schedlint.kube.refs import ObjectRef
-from schedlint.kube.taints import CONDITION_PREFIX
 
 _CONTROLLER_SPEC = {
     **dict.fromkeys(("replicas", "selector", "podManagementPolicy", "ordinals")),
@@ -48,7 +49,7 @@ def fold_pods(
         if owner_of(controller) not in known:
             template, nodes, families[ref] = _fold_family(controller, families.get(ref, []), node_names)
             spec = {**keep(controller.get("spec"), _CONTROLLER_SPEC), "template": template}
-            objects.append({**identity(controller), "spec": spec})
+            objects.append({**_owned(controller, owner_of(controller)), "spec": spec})
             if nodes:
                 running[ref] = nodes
     return objects + _single_pods(families), running
@@ -97,9 +98,8 @@ def _as_template(pod: Data, controller: Data) -> Data:
     spec["volumes"] = [each for each in mappings(spec.get("volumes")) if each.get("name") not in claims]
     if controller["kind"] == "DaemonSet":
         spec["affinity"] = asked.get("affinity")
-    own = mappings(asked.get("tolerations"))
     spec["tolerations"] = [
-        each for each in mappings(spec.get("tolerations")) if each in own or not _is_about_conditions(each)
+        each for each in mappings(spec.get("tolerations")) if tolerations([each])[0] not in DEFAULT_TOLERATIONS
     ] or None
     selected = mapping(dig(controller, "spec", "selector", "matchLabels"))
     labels = mapping(dig(pod, "metadata", "labels"))
@@ -107,8 +107,11 @@ def _as_template(pod: Data, controller: Data) -> Data:
     return {"metadata": {"labels": labels}, "spec": slim_pod_spec(spec)}
 
 
-def _is_about_conditions(toleration: Data) -> bool:
-    return str(toleration.get("key")).startswith(CONDITION_PREFIX)
+def _owned(data: Data, owner: ObjectRef | None) -> dict[str, Any]:
+    slim = identity(data)
+    if owner:
+        slim["metadata"]["ownerReferences"] = [{"kind": owner.kind, "name": owner.name, "controller": True}]
+    return slim
 
 
 def _single_pods(families: Mapping[ObjectRef | None, Sequence[Data]]) -> list[Data]:
@@ -134,9 +137,7 @@ def _single_pods(families: Mapping[ObjectRef | None, Sequence[Data]]) -> list[Da
 
 
 def _single_pod(pod: Data, owner: ObjectRef | None) -> Data:
-    slim = identity(pod)
+    slim = _owned(pod, owner)
     if labels := mapping(pod["metadata"].get("labels")):
         slim["metadata"]["labels"] = {key: REVISION if key in REVISION_KEYS else value for key, value in labels.items()}
-    if owner:
-        slim["metadata"]["ownerReferences"] = [{"kind": owner.kind, "name": owner.name, "controller": True}]
     return {**slim, "spec": slim_pod_spec(mapping(pod.get("spec")))}
