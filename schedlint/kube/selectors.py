@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 Labels = Mapping[str, str]
@@ -49,6 +49,15 @@ class Requirement(NamedTuple):
         if self.operator == "In" and len(self.values) == 1:
             return f"{self.key}={self.values[0]}"
         return f"{self.key} {self.operator}" + (f" [{', '.join(self.values)}]" if self.values else "")
+
+
+def satisfiable(requirements: Sequence[Requirement]) -> bool:
+    """Whether some value of one label, or its absence, meets all of these."""
+    named = [value for each in requirements for value in each.values]
+    beside = [str(number + step) for number in map(as_integer, named) if number is not None for step in (-1, 0, 1)]
+    # A leading zero keeps a number's value, yet gets past a NotIn that names it.
+    values = [None, "\0", *named, *beside, *(f"0{each}" for each in beside)]
+    return any(all(each.admits(value) for each in requirements) for value in values)
 
 
 class LabelSelector(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from schedlint.scheduler.framework import Scorer
+from schedlint.scheduler.framework import Constraint, Scorer
 from schedlint.scheduler.masks import members, union
 from schedlint.scheduler.plugins import node_affinity, node_resources_fit, volume_binding
 from schedlint.scheduler.pod import Pod
@@ -49,6 +49,10 @@ class Cycle:
     @property
     def needs_only_room(self) -> bool:
         return not self._varying
+
+    def waive(self, constraint: Constraint) -> None:
+        """Stop applying what a constraint says about other pods."""
+        self._varying = [varying for varying in self._varying if varying is not constraint.varying]
 
     def _has_room(self, node: int) -> bool:
         for free, amount in self._needs:  # noqa: SIM110  (a generator is slower on this hot path)
@@ -117,7 +121,8 @@ class Cycle:
                         state.cursor = offset
                         return found
                 elif (misses := misses + 1) == _MISSES_BEFORE_A_SWEEP:
-                    return self._sample(candidates & ~union(each.rejected() for each in self.constraints), wanted)
+                    full = [each.rejected() for each in self.constraints if each.plugin == node_resources_fit.NAME]
+                    return self._sample(candidates & ~union(full), wanted)
         return found
 
     def _totals(self, nodes: list[int], local_scores: dict[int, int]) -> list[int]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from schedlint.scheduler.pod_index import Group
+
 MAX_SCORE = 100
 
 Scorer = Callable[[Sequence[int]], list[int]]
@@ -15,6 +17,7 @@ class Constraint(NamedTuple):
 
     `fixed` are the nodes that it rejects whatever runs in the cluster, and `varying` gives the others as things
     stand. `subject` is what the pod asks for: a resource's name, a Term, a Spread, a HostPort or a PodClaim.
+    `group` has the pods that it counts.
     `eased_by_pods` marks a constraint that one more pod can lift, so that the order of placement matters.
     `early` ones are decided before any node is looked at; a `whole_pod` one is the event's only reason.
     """
@@ -24,6 +27,7 @@ class Constraint(NamedTuple):
     fixed: int = 0
     varying: Callable[[], int] | None = None
     subject: object = None
+    group: Group | None = None
     eased_by_pods: bool = False
     preemption_helps: bool = True
     early: bool = False

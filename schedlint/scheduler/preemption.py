@@ -36,13 +36,14 @@ def _victims_on(cycle: Cycle, node: int, breaks_budget: BudgetTest) -> Preemptio
     state, lower = cycle.state, lower_pods(cycle, node)
     if not lower:
         return None
+    protection = breaks_budget(lower)
     with state.trial():
         for pod in lower:
             state.bind(pod, node, -1)
         if not cycle.fits(node):
             return None
         victims, violations = [], 0
-        for pod, protected in sorted(zip(lower, breaks_budget(lower), strict=True), key=lambda pair: not pair[1]):
+        for pod, protected in sorted(zip(lower, protection, strict=True), key=lambda pair: not pair[1]):
             state.bind(pod, node)
             if not cycle.fits(node):
                 state.bind(pod, node, -1)

@@ -97,7 +97,8 @@ class State:
         """Undo, on leaving, whatever was done inside."""
         outer = self._journal
         kept = self.present, self.drained, self.lost, self.bindings, self.cursor
-        self._journal = journal = []
+        journal: list[tuple[Pod, int, int]] = []
+        self._journal = journal
         try:
             yield
         finally:

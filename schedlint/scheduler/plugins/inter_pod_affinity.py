@@ -26,8 +26,13 @@ class Company:
         self.may_start = pod in self.group.pods
         self.everything = state.nodes.all
 
+    @property
+    def is_first(self) -> bool:
+        """The first pod of a group that follows itself may go anywhere."""
+        return self.may_start and not any(tally.levels for tally in self.tallies)
+
     def __call__(self) -> int:
-        if self.may_start and not any(tally.levels for tally in self.tallies):
+        if self.is_first:
             return 0
         accompanied = self.everything
         for tally in self.tallies:
@@ -44,16 +49,22 @@ def constraints(pod: Pod, state: State) -> list[Constraint]:
         company = Company(pod, state)
         found.append(
             Constraint(
-                NAME, NO_COMPANY, unlabelled, company, pod.affinity[0], eased_by_pods=True, preemption_helps=False
+                NAME,
+                NO_COMPANY,
+                unlabelled,
+                company,
+                pod.affinity[0],
+                company.group,
+                eased_by_pods=True,
+                preemption_helps=False,
             )
         )
     for term in pod.anti_affinity:
-        unwanted = state.counts(Tally, state.pods.matching(term.selector), term.key)
-        found.append(Constraint(NAME, REPELS, 0, unwanted.above, term))
+        unwanted = state.pods.matching(term.selector)
+        found.append(Constraint(NAME, REPELS, 0, state.counts(Tally, unwanted, term.key).above, term, unwanted))
     for term, holders in state.pods.repelled_by.get(pod, ()):
-        # Where the pod holds this term too, and every holder matches it, the constraint above covers them.
-        if pod not in holders.pods or holders.pods.keys() - state.pods.matching(term.selector).pods.keys():
-            found.append(Constraint(NAME, REPELLED, 0, state.counts(Tally, holders, term.key).above, term))
+        if len(holders.pods) > 1 or pod not in holders.pods:  # its own replicas are covered above
+            found.append(Constraint(NAME, REPELLED, 0, state.counts(Tally, holders, term.key).above, term, holders))
     return found
 
 

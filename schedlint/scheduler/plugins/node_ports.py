@@ -23,7 +23,7 @@ def holders(port: HostPort, state: State) -> list[Group]:
 
 def constraints(pod: Pod, state: State) -> list[Constraint]:
     return [
-        Constraint(NAME, PORT_TAKEN, 0, state.counts(Tally, group, None).above, port)
+        Constraint(NAME, PORT_TAKEN, 0, state.counts(Tally, group, None).above, port, group)
         for port in pod.ports
         for group in holders(port, state)
     ]

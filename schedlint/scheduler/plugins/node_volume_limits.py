@@ -50,6 +50,8 @@ def _full_nodes(pod: Pod, driver: str, state: State) -> int:
 def constraints(pod: Pod, state: State) -> list[Constraint]:
     limited = {claim.driver: claim for claim in pod.claims if claim.driver in state.attach_limits}
     return [
-        Constraint(NAME, TOO_MANY_VOLUMES, 0, partial(_full_nodes, pod, driver, state), claim)
+        Constraint(
+            NAME, TOO_MANY_VOLUMES, 0, partial(_full_nodes, pod, driver, state), claim, driver_users(driver, state)
+        )
         for driver, claim in limited.items()
     ]

@@ -70,7 +70,8 @@ def constraints(pod: Pod, state: State) -> list[Constraint]:
             found.append(Constraint(NAME, MISSING_KEY, unlabelled, subject=spread))
         # A DaemonSet pod's affinity admits one node, whose domain is then the only one.
         if not (pod.pinned and spread.rule.honor_affinity):
-            found.append(Constraint(NAME, SKEWED, 0, Skew(pod, spread, state), spread, eased_by_pods=True))
+            skew = Skew(pod, spread, state)
+            found.append(Constraint(NAME, SKEWED, 0, skew, spread, skew.group, eased_by_pods=True))
     return found
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from schedlint.kube.refs import ObjectRef
-from schedlint.kube.storage import PersistentVolume
+from schedlint.kube.storage import PersistentVolume, StorageClass
 from schedlint.scheduler.framework import Constraint
 from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.pod import Pod, PodClaim
@@ -57,6 +57,10 @@ def _beyond_binding(claim: PodClaim, state: State) -> int:
     return 0 if volume is None else state.nodes.all & ~volume_reach(volume, state.nodes)
 
 
+def _waiting_classes(pod: Pod) -> list[StorageClass | None]:
+    return [claim.storage_class for claim in pod.claims if claim.candidates]
+
+
 def constraints(pod: Pod, state: State) -> list[Constraint]:
     index = state.nodes
     found = []
@@ -67,8 +71,9 @@ def constraints(pod: Pod, state: State) -> list[Constraint]:
             found.append(Constraint(NAME, OUT_OF_REACH, index.all & ~volume_reach(claim.volume, index), subject=claim))
         elif claim.candidates:
             beyond, unserved = partial(_beyond_binding, claim, state), partial(_unserved, pod, state)
-            found.append(Constraint(NAME, OUT_OF_REACH, 0, beyond, claim, preemption_helps=False))
-            found.append(Constraint(NAME, NONE_TO_BIND, 0, unserved, claim, preemption_helps=False))
+            rivals = state.pods.sharing(_waiting_classes)[claim.storage_class]
+            found.append(Constraint(NAME, OUT_OF_REACH, 0, beyond, claim, rivals, preemption_helps=False))
+            found.append(Constraint(NAME, NONE_TO_BIND, 0, unserved, claim, rivals, preemption_helps=False))
         else:
             found.append(Constraint(NAME, NONE_TO_BIND, index.all & ~_provisioning_reach(claim, index), subject=claim))
     return found

@@ -50,12 +50,13 @@ def _all_if_used(users: Tally, everything: int) -> int:
 
 def constraints(pod: Pod, state: State) -> list[Constraint]:
     found = [
-        Constraint(NAME, DISK_TAKEN, 0, state.counts(Tally, group, None).above, volume)
+        Constraint(NAME, DISK_TAKEN, 0, state.counts(Tally, group, None).above, volume, group)
         for volume in pod.spec.volumes
         if volume.disk
         for group in disk_rivals(volume.disk, state)
     ]
     for claim in exclusive_claims(pod):
-        users = state.counts(Tally, claim_users(claim, state), None)
-        found.append(Constraint(NAME, CLAIM_TAKEN, 0, partial(_all_if_used, users, state.nodes.all), claim))
+        users = claim_users(claim, state)
+        in_use = partial(_all_if_used, state.counts(Tally, users, None), state.nodes.all)
+        found.append(Constraint(NAME, CLAIM_TAKEN, 0, in_use, claim, users))
     return found

@@ -1,0 +1,64 @@
+"""What every check is given, and how a check is declared."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from schedlint.checks.catalogue import Rule
+from schedlint.checks.finding import Finding
+from schedlint.kube.cluster import Cluster
+from schedlint.kube.objects import Objects
+from schedlint.kube.refs import ObjectRef
+from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.apply import Applied
+from schedlint.simulation.world import World
+
+
+class Options(NamedTuple):
+    """`survive` holds "node", "zone" or a label key.
+
+    `refused` has what could be read of the objects that the API server refuses; they are not in the manifests.
+    `document` gives an object of the manifests as it was written.
+    """
+
+    survive: tuple[str, ...] = ()
+    policies: tuple[Rule, ...] = ()
+    enabled: Callable[[str], bool] = lambda _rule: True
+    refused: Objects = Objects.of()
+    progress: Callable[[int, int], None] | None = None
+    document: Callable[[ObjectRef], Mapping[str, Any]] = lambda _ref: {}
+
+
+class Context:
+    """`cluster` is None without an inventory; `world` is then a cluster with no nodes."""
+
+    def __init__(self, manifests: Objects, cluster: Cluster | None, options: Options) -> None:
+        self.manifests, self.cluster, self.options = manifests, cluster, options
+        self.document = options.document
+        self.world = World(manifests, cluster or Cluster())
+
+    @cached_property
+    def applied(self) -> Applied:
+        """Where the pods land."""
+        return Applied(self.world, self.options.progress)
+
+
+class Check(NamedTuple):
+    """A check of the manifests as a whole. It runs if any of `rules` is on."""
+
+    rules: tuple[str, ...]
+    run: Callable[[Context], Iterable[Finding]]
+    needs_inventory: bool = False
+
+
+class WorkloadCheck(NamedTuple):
+    """A check that is called for each workload of the manifests, so that a crash can name its file."""
+
+    rules: tuple[str, ...]
+    run: Callable[[Admitted, Context], Iterable[Finding]]
+    needs_inventory: bool = False
+
+
+AnyCheck = Check | WorkloadCheck

@@ -1,0 +1,1 @@
+"""Admission, the controllers, and what happens at apply, rollout, scale-up, drain and loss."""

@@ -1,0 +1,183 @@
+"""What happens when the manifests are applied: one run in a fixed order, and others where order could matter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import zip_longest
+
+from schedlint.scheduler.cycle import ALWAYS_SCORED, TieBreak, assume, upstream_sample
+from schedlint.scheduler.masks import mask_of, members
+from schedlint.scheduler.state import State
+from schedlint.simulation.admitted import Admitted, Need
+from schedlint.simulation.placer import MOST_PODS, Placer
+from schedlint.simulation.world import World, uses_other_scheduler
+
+Progress = Callable[[int, int], None]
+
+# Effort is counted in nodes scored. These keep a run's cost near that of reading its files.
+_SCORING_EFFORT = 40_000
+_EFFORT_ON_OTHER_ORDERS = 4_000
+_EFFORT_WHEN_TIGHT = 150_000
+_MOST_OTHER_ORDERS = 24
+_TIGHT_PERCENT = 85
+
+
+class Run:
+    """The cluster after one order of events. `waiting` has the pods of each workload that stay Pending."""
+
+    def __init__(self, placer: Placer, left: Sequence[Need]) -> None:
+        self.placer, self.state = placer, placer.state
+        self.waiting: dict[Admitted, list[Need]] = {}
+        for need in left:
+            self.waiting.setdefault(placer.world.admitted_of[need.pod], []).append(need)
+        self.later: dict[Admitted, int] = {}
+
+    def placed(self, admitted: Admitted) -> int:
+        if admitted in self.later:
+            return self.later[admitted]
+        return sum(self.state.placed(pod) + self.placer.provisioning.hosted(pod) for pod in admitted.pods)
+
+    def desired(self, admitted: Admitted) -> int:
+        return (admitted.daemon_nodes & self.state.present).bit_count() if admitted.is_daemon else admitted.desired
+
+    @property
+    def losers(self) -> list[Admitted]:
+        return [admitted for admitted in self.waiting if admitted.own]
+
+
+def first_needs(admitted: Admitted, state: State) -> list[Need]:
+    """The replicas that do not run yet."""
+    if not admitted.is_daemon:
+        return admitted.needs(len(admitted.seats))
+    wanting = admitted.daemon_nodes & ~state.nodes.standby & ~mask_of(admitted.seats)
+    nodes = members(wanting)[: admitted.created - len(admitted.seats)]
+    return [Need(admitted.pod, len(nodes), mask_of(nodes))] if nodes else []
+
+
+def seat(workloads: Sequence[Admitted], state: State) -> None:
+    for admitted in workloads:
+        for position, node in enumerate(admitted.seats):
+            assume(admitted.replica(position), node, state)
+
+
+def _usual_order(admitted: Admitted) -> tuple[bool, bool, int, bool]:
+    pod = admitted.pod
+    return not pod.spec.node_name, admitted.workload.finishes, -pod.priority, not pod.pinned
+
+
+def _one_by_one(needs: Sequence[Need]) -> list[Need]:
+    singles = []
+    for need in needs:
+        if need.pod.pinned:
+            singles += [Need(need.pod, 1, 1 << node) for node in members(need.within)]
+        else:
+            singles += [need._replace(replicas=1)] * need.replicas
+    return singles
+
+
+class Applied:
+    """`main` is the run that reports describe."""
+
+    def __init__(self, world: World, progress: Progress | None = None) -> None:
+        self.world = world
+        residents = [each for each in world.residents if each.is_simulated and not uses_other_scheduler(each)]
+        self.floating = sorted((each for each in residents if not each.seats), key=_usual_order)
+        self._pods = sum(min(each.created - len(each.seats), MOST_PODS) for each in (*self.floating, *world.scheduled))
+        nodes = len(world.nodes.nodes)
+        affordable = max(2, _SCORING_EFFORT // max(1, self._pods))
+        self.sample = ALWAYS_SCORED if nodes <= ALWAYS_SCORED else min(upstream_sample(nodes), affordable)
+        self.main = self.run(world.scheduled, progress=progress)
+
+    def before(self, tie_break: TieBreak | None = None) -> tuple[Placer, list[Need]]:
+        """The cluster with only the inventory's own pods, and those of them that are Pending."""
+        state = self.world.empty_state()
+        seat(self.world.residents, state)
+        placer = Placer(self.world, state, self.sample, tie_break)
+        left = placer.settle(need for each in self.floating for need in first_needs(each, state))
+        placer.evictions.clear()
+        return placer, left
+
+    def run(
+        self,
+        workloads: Sequence[Admitted],
+        arrange: Callable[[list[list[Need]]], list[Need]] | None = None,
+        tie_break: TieBreak | None = None,
+        progress: Progress | None = None,
+    ) -> Run:
+        """Apply these workloads. `arrange` puts their pods in the order in which they reach the scheduler."""
+        placer, left = self.before(tie_break)
+        seat(workloads, placer.state)
+        now = [each for each in workloads if not each.runs_later]
+        if arrange is None:
+            queue = [need for each in sorted(now, key=_usual_order) for need in first_needs(each, placer.state)]
+        else:
+            queue = arrange([first_needs(each, placer.state) for each in now])
+        served = iter(range(1, len(queue) + len(left) + 1))
+        report = (lambda _: progress(next(served), len(queue) + len(left))) if progress else None
+        run = Run(placer, placer.settle(left + queue, report))
+        for admitted in workloads:
+            if admitted.runs_later:
+                self._try_later(admitted, run)
+        return run
+
+    def _try_later(self, admitted: Admitted, run: Run) -> None:
+        """A CronJob's pods come and go, so each is tried by itself, and leaves nothing behind."""
+        with run.state.trial():
+            left = run.placer.fork().settle(admitted.needs())
+        waiting = [need for need in left if need.pod.owner == admitted.ref]
+        run.later[admitted] = admitted.created - sum(need.replicas for need in waiting)
+        if waiting:
+            run.waiting[admitted] = waiting
+
+    @cached_property
+    def others(self) -> list[Run]:
+        """Runs with other orders and tie-breaks: file order does not fix scheduling order."""
+        effort = max(1, self._pods) * min(self.sample, max(1, len(self.world.nodes.nodes)))
+        if self.main.losers or self._is_tight():
+            count = _EFFORT_WHEN_TIGHT // effort or int(not self.main.losers and self._pods <= _EFFORT_WHEN_TIGHT // 5)
+        else:
+            count = _EFFORT_ON_OTHER_ORDERS // effort
+        if self._pods <= 1 or not count:
+            return []
+        return [run for _, run in zip(range(min(count, _MOST_OTHER_ORDERS)), self._other_runs(), strict=False)]
+
+    @property
+    def runs(self) -> list[Run]:
+        return [self.main, *self.others]
+
+    def _other_runs(self) -> Iterator[Run]:
+        from random import Random
+
+        draw = Random(0)
+
+        def in_turn(queues: list[list[Need]]) -> list[Need]:
+            return [need for needs in queues for need in needs]
+
+        def dealt(queues: list[list[Need]]) -> list[Need]:
+            return [need for row in zip_longest(*map(_one_by_one, queues)) for need in row if need]
+
+        workloads = self.world.scheduled[::-1]
+        can_deal = self._pods < _EFFORT_ON_OTHER_ORDERS
+        yield self.run(workloads, in_turn, draw.choice)
+        yield self.run(workloads[::-1], in_turn, draw.choice)
+        while True:
+            for arrange in (dealt if can_deal else in_turn, in_turn):
+                yield self.run(draw.sample(workloads, len(workloads)), arrange, draw.choice)
+
+    def _is_tight(self) -> bool:
+        """Whether the nodes that some workload can reach are nearly full, or workloads have rules about each other."""
+        world, state = self.world, self.main.state
+        for admitted in world.scheduled:
+            pod = admitted.pod
+            rivals = [holder for _, holders in world.pods.repelled_by.get(pod, ()) for holder in holders.pods]
+            if pod.affinity or any(holder.owner != pod.owner for holder in rivals):
+                return True
+        asked = {name for each in world.scheduled for name in each.pod.requests}
+        for reach in {world.reachable(each.pod) & state.present for each in world.scheduled}:
+            nodes = members(reach)
+            for name in asked:
+                capacity, free = state.nodes.capacity(name), state.free[name]
+                if 100 * sum(free[n] for n in nodes) < (100 - _TIGHT_PERCENT) * sum(capacity[n] for n in nodes):
+                    return True
+        return False

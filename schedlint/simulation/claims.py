@@ -1,0 +1,187 @@
+"""From a pod's volumes to its claims, and to what the volume controller can put behind each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schedlint.kube.cluster import Cluster
+from schedlint.kube.objects import Objects
+from schedlint.kube.pods import ClaimSpec
+from schedlint.kube.problem import FieldPath, Problem
+from schedlint.kube.refs import ObjectRef
+from schedlint.kube.storage import NO_PROVISIONER, Claim, PersistentVolume, StorageClass
+from schedlint.kube.workloads import Workload
+from schedlint.scheduler.plugins.volume_binding import UNBOUND
+from schedlint.scheduler.pod import PodClaim
+from schedlint.simulation.references import missing_reference
+
+CLAIM_KIND = "PersistentVolumeClaim"
+_WAITS = "its pods stay Pending"
+
+
+class Resolved:
+    """A replica's claims. `distinct` is true if they tell this replica from the workload's others."""
+
+    __slots__ = ("claims", "distinct", "doubts", "problems")
+
+    def __init__(self) -> None:
+        self.claims: list[PodClaim] = []
+        self.problems: list[Problem] = []
+        self.doubts: list[str] = []
+        self.distinct = False
+
+
+class VolumeController:
+    """Binds the claims that do not wait for a pod, in the order in which they are declared."""
+
+    def __init__(self, cluster: Cluster, objects: Objects) -> None:
+        self._cluster = cluster
+        self._claims = {claim.ref: claim.spec for claim in objects.all(Claim)}
+        self._classes = {each.ref.name: each for each in objects.all(StorageClass)}
+        self._default = next((each for each in reversed(self._classes.values()) if each.is_default), None)
+        self._volumes = {each.ref.name: each for each in objects.all(PersistentVolume)}
+        self._bound = {each.claim: each for each in self._volumes.values() if each.claim and not each.released}
+        for ref, spec in self._claims.items():
+            volume = self._volumes.get(spec.volume_name)
+            if volume and volume.claim in (None, ref):
+                self._bound[ref] = volume
+        taken = {volume.ref for volume in self._bound.values()}
+        free = [each for each in self._volumes.values() if each.ref not in taken and not each.released]
+        self._free = sorted(free, key=lambda each: each.storage)
+        self._contested: set[ObjectRef] = set()
+        for ref, spec in self._claims.items():
+            self._bind_now(ref, spec)
+
+    def resolve(self, workload: Workload, position: int, *, running: bool = False) -> Resolved:
+        found = Resolved()
+        for ref, spec, path, per_pod in self._wanted(workload, position):
+            known = self._claims.get(ref, spec)
+            if known is None:
+                if not running:
+                    self._report_missing(ref, path, found)
+                continue
+            self._bind_now(ref, known)
+            claim = self._behind(PodClaim(ref, known, path, per_pod, self._class_of(known)), found)
+            found.claims.append(claim)
+            found.distinct |= per_pod and bool(claim.volume or claim.candidates or ref in self._claims)
+        return found
+
+    def _wanted(
+        self, workload: Workload, position: int
+    ) -> Iterator[tuple[ObjectRef, ClaimSpec | None, FieldPath, bool]]:
+        namespace, pod_name = workload.ref.namespace, workload.ref.name
+        if workload.controller != "Pod":
+            pod_name += f"-{workload.first_ordinal + position}"
+        for index, (name, spec) in enumerate(workload.claim_templates):
+            path: FieldPath = ("spec", "volumeClaimTemplates", index, "spec")
+            yield ObjectRef(CLAIM_KIND, namespace, f"{name}-{pod_name}"), spec, path, True
+        replaced = {name for name, _ in workload.claim_templates}
+        for volume in workload.spec.volumes:
+            path = (*workload.spec_path, "volumes", volume.position)
+            if volume.name in replaced:
+                continue
+            if volume.claim_name:
+                path += ("persistentVolumeClaim", "claimName")
+                yield ObjectRef(CLAIM_KIND, namespace, volume.claim_name), None, path, False
+            elif volume.ephemeral:
+                path += ("ephemeral", "volumeClaimTemplate", "spec")
+                yield ObjectRef(CLAIM_KIND, namespace, f"{pod_name}-{volume.name}"), volume.ephemeral, path, True
+
+    def declare_templates(self, workload: Workload, replicas: int) -> None:
+        """Make known the claims that a StatefulSet creates, since other pods may name them."""
+        for position in range(replicas):
+            for ref, spec, _, per_pod in self._wanted(workload, position):
+                if per_pod and spec:
+                    self._claims.setdefault(ref, spec)
+
+    def _class_of(self, spec: ClaimSpec) -> StorageClass | None:
+        return self._default if spec.storage_class is None else self._classes.get(spec.storage_class)
+
+    def _candidates(self, spec: ClaimSpec) -> tuple[PersistentVolume, ...]:
+        name = spec.storage_class if spec.storage_class is not None else self._default.ref.name if self._default else ""
+        return tuple(
+            volume
+            for volume in self._free
+            if volume.storage_class == name
+            and volume.storage >= spec.storage
+            and volume.volume_mode == spec.volume_mode
+            and set(spec.access_modes) <= set(volume.access_modes)
+            and (spec.selector is None or spec.selector.matches(volume.labels))
+        )
+
+    def _bind_now(self, ref: ObjectRef, spec: ClaimSpec) -> None:
+        storage_class = self._class_of(spec)
+        if ref in self._bound or spec.volume_name or (storage_class and storage_class.waits_for_consumer):
+            return
+        if candidates := self._candidates(spec):
+            self._bound[ref] = candidates[0]
+            self._free.remove(candidates[0])
+            if len(candidates) > 1:
+                self._contested.update(volume.ref for volume in candidates)
+
+    def _behind(self, claim: PodClaim, found: Resolved) -> PodClaim:
+        spec, storage_class, complete = claim.spec, claim.storage_class, self._cluster.complete
+        if volume := self._bound.get(claim.ref):
+            if volume.ref in self._contested and not spec.volume_name:
+                found.doubts.append(f"{claim.ref} may be bound to another volume than {volume.ref.name}")
+            return claim._replace(volume=volume)
+        if spec.volume_name:
+            absent = spec.volume_name in self._volumes or "PersistentVolume" in complete
+            return claim._replace(fault=UNBOUND) if absent else claim._replace(provisioned=True)
+        if storage_class is None and self._class_may_exist(claim, found):
+            return claim._replace(provisioned=True)
+        provisioned = storage_class is not None and storage_class.provisioner not in ("", NO_PROVISIONER)
+        if not provisioned and "PersistentVolume" not in complete:
+            if not self._cluster.objects.all(PersistentVolume) and not self._candidates(spec):
+                return claim._replace(provisioned=True, storage_class=None)
+            found.doubts.append("the cluster may have other volumes; list PersistentVolume under `complete` if not")
+        if storage_class and storage_class.waits_for_consumer:
+            return claim._replace(candidates=self._candidates(spec), provisioned=provisioned)
+        if not provisioned and self._lost_a_race(spec):
+            found.doubts.append(f"{claim.ref} competes for a volume with other claims")
+        return claim._replace(provisioned=True) if provisioned else claim._replace(fault=UNBOUND)
+
+    def _lost_a_race(self, spec: ClaimSpec) -> bool:
+        return any(
+            not volume.claim and volume.storage >= spec.storage and volume.storage_class == (spec.storage_class or "")
+            for ref, volume in self._bound.items()
+            if ref not in self._cluster.objects
+        )
+
+    def _class_may_exist(self, claim: PodClaim, found: Resolved) -> bool:
+        """For a claim whose class is not known. Reports a class that is named but not declared."""
+        name, complete = claim.spec.storage_class, "StorageClass" in self._cluster.complete
+        if name:
+            problem = missing_reference(
+                "StorageClass",
+                name,
+                (*claim.path, "storageClassName") if claim.per_pod else claim.path,
+                known=self._classes,
+                complete=complete,
+                inventory_has_some=bool(self._cluster.objects.all(StorageClass)),
+                consequence=f"{claim.ref} gets no volume and {_WAITS}",
+            )
+            # A class that exists only as a name still pairs claims with volumes made by hand.
+            by_hand = any(volume.storage_class == name for volume in self._volumes.values())
+            if complete and "PersistentVolume" not in self._cluster.complete:
+                problem = problem._replace(severity="warning", notes=("a volume made by hand may bear that name",))
+            if not by_hand:
+                found.problems.append(problem)
+            return not by_hand and problem.severity != "error"
+        return name is None and not complete
+
+    def _report_missing(self, ref: ObjectRef, path: FieldPath, found: Resolved) -> None:
+        complete = CLAIM_KIND in self._cluster.complete
+        found.problems.append(
+            missing_reference(
+                CLAIM_KIND,
+                ref.name,
+                path,
+                known=[other.name for other in self._claims if other.namespace == ref.namespace],
+                complete=complete,
+                inventory_has_some=bool(self._cluster.objects.all(Claim)),
+                consequence=_WAITS,
+            )
+        )
+        if complete:
+            found.claims.append(PodClaim(ref, ClaimSpec(), path, fault=f'persistentvolumeclaim "{ref.name}" not found'))

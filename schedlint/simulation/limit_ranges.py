@@ -1,0 +1,114 @@
+"""The LimitRanger admission plugin."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from schedlint.kube.governance import Limit, LimitRange
+from schedlint.kube.pods import Container, PodSpec
+from schedlint.kube.problem import FieldPath
+from schedlint.kube.quantity import Resources, format_quantity
+from schedlint.kube.requests import container_requests, pod_limits, pod_requests
+
+
+class Violation(NamedTuple):
+    """`path` starts at the pod's spec."""
+
+    limit_range: LimitRange
+    text: str
+    path: FieldPath
+
+
+def _container_defaults(limit_range: LimitRange) -> tuple[dict[str, int], dict[str, int]]:
+    requests: dict[str, int] = {}
+    limits: dict[str, int] = {}
+    for limit in limit_range.limits:
+        if limit.type == "Container":
+            requests |= limit.default_request
+            limits |= limit.default
+    return requests, limits
+
+
+def defaults_disagree(ranges: Sequence[LimitRange]) -> bool:
+    """Whether the result depends on which LimitRange acts first, which Kubernetes leaves open."""
+    seen: dict[tuple[int, str], int] = {}
+    return any(
+        seen.setdefault((side, name), amount) != amount
+        for limit_range in ranges
+        for side, amounts in enumerate(_container_defaults(limit_range))
+        for name, amount in amounts.items()
+    )
+
+
+def with_defaults(spec: PodSpec, limit_range: LimitRange) -> tuple[PodSpec, list[str]]:
+    """The spec with the defaults filled in, and a line for each request that nobody wrote."""
+    requests, limits = _container_defaults(limit_range)
+    filled = []
+
+    def complete(container: Container) -> Container:
+        stated = container_requests(container)
+        if added := [f"{name} {format_quantity(name, size)}" for name, size in requests.items() if name not in stated]:
+            filled.append(f'{limit_range.ref} gives container "{container.name}" a request of {", ".join(added)}')
+        return container._replace(requests={**requests, **stated}, limits={**limits, **container.limits})
+
+    containers, init_containers = tuple(map(complete, spec.containers)), tuple(map(complete, spec.init_containers))
+    return spec._replace(containers=containers, init_containers=init_containers), filled
+
+
+def _bound_faults(limit: Limit, requests: Resources, limits: Resources) -> Iterator[tuple[str, FieldPath]]:
+    sides = (("request", "requests", requests), ("limit", "limits", limits))
+    bounds = (("minimum", limit.minimum, "request", -1), ("maximum", limit.maximum, "limit", 1))
+    for bound_name, amounts, demanded, direction in bounds:
+        for name, bound in amounts.items():
+            allowed = f"the {bound_name} is {format_quantity(name, bound)}"
+            for side, field, stated in sides:
+                if name not in stated and side == demanded:
+                    yield f"has no {name} {side}, and {allowed}", (field, name)
+                elif name in stated and (stated[name] - bound) * direction > 0:
+                    yield f"has a {name} {side} of {format_quantity(name, stated[name])}, but {allowed}", (field, name)
+
+
+def _ratio_faults(limit: Limit, requests: Resources, limits: Resources) -> Iterator[tuple[str, FieldPath]]:
+    for name, thousandths in limit.max_ratio.items():
+        request, ceiling = requests.get(name, 0), limits.get(name, 0)
+        allowed = f"a limit may be at most {thousandths / 1000:g} times the request"
+        if not request or not ceiling:
+            yield f"lacks a {name} request or limit, and {allowed}", ()
+        elif ceiling * 1000 > request * thousandths:
+            amounts = f"{format_quantity(name, ceiling)} over a request of {format_quantity(name, request)}"
+            yield f"has a {name} limit of {amounts}, but {allowed}", ("limits", name)
+
+
+def _faults(limit: Limit, requests: Resources, limits: Resources) -> list[tuple[str, FieldPath]]:
+    return [*_bound_faults(limit, requests, limits), *_ratio_faults(limit, requests, limits)]
+
+
+def violations(spec: PodSpec, limit_range: LimitRange) -> Iterator[Violation]:
+    """What is wrong with a spec whose defaults are filled in."""
+    default_limits = _container_defaults(limit_range)[1]
+    for field, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
+        for position, container in enumerate(containers):
+            faults = [
+                (
+                    f"requests {format_quantity(name, amount)} {name}, "
+                    f"above the default limit of {format_quantity(name, container.limits[name])}",
+                    ("requests", name),
+                )
+                for name, amount in container.requests.items()
+                if amount > container.limits.get(name, amount) == default_limits.get(name)
+            ] + [
+                fault
+                for limit in limit_range.limits
+                if limit.type == "Container"
+                for fault in _faults(limit, container.requests, container.limits)
+            ]
+            for text, path in faults:
+                yield Violation(
+                    limit_range, f'container "{container.name}" {text}', (field, position, "resources", *path)
+                )
+    bare = spec._replace(overhead={})
+    for limit in limit_range.limits:
+        if limit.type == "Pod":
+            for text, _ in _faults(limit, pod_requests(bare), pod_limits(bare)):
+                yield Violation(limit_range, f"the pod {text}", ("containers", 0, "resources"))

@@ -1,0 +1,1 @@
+"""Proofs that pods cannot all be placed, whatever the order and the tie-breaks."""

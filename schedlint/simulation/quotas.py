@@ -1,0 +1,189 @@
+"""The ResourceQuota admission plugin, for pods and for counts of objects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schedlint.kube.governance import OtherObject, ResourceQuota
+from schedlint.kube.objects import KubeObject, Objects
+from schedlint.kube.pods import ClaimSpec, PodSpec
+from schedlint.kube.problem import FieldPath
+from schedlint.kube.quantity import CPU, MEMORY, MILLI, PODS, add_up, is_extended
+from schedlint.kube.refs import ObjectRef
+from schedlint.kube.requests import container_requests, pod_limits, pod_requests, qos_class
+from schedlint.kube.selectors import Requirement
+from schedlint.kube.storage import Claim
+from schedlint.kube.workloads import Workload
+from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.selection import affinity_terms
+
+_RESOURCES = {
+    "Service": "services",
+    "ReplicationController": "replicationcontrollers",
+    "ResourceQuota": "resourcequotas",
+    "LimitRange": "limitranges",
+    "Deployment": "deployments.apps",
+    "ReplicaSet": "replicasets.apps",
+    "StatefulSet": "statefulsets.apps",
+    "DaemonSet": "daemonsets.apps",
+    "Job": "jobs.batch",
+    "CronJob": "cronjobs.batch",
+    "PodDisruptionBudget": "poddisruptionbudgets.policy",
+    "HorizontalPodAutoscaler": "horizontalpodautoscalers.autoscaling",
+}
+_DEMANDED = (CPU, MEMORY, "requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
+
+
+class Charge(NamedTuple):
+    """`number` things of one object, each of which takes `each` of a quota's entry."""
+
+    ref: ObjectRef
+    each: int
+    number: int
+    admitted: Admitted | None = None
+
+    @property
+    def finishes(self) -> bool:
+        return self.admitted is not None and self.admitted.workload.finishes
+
+
+class Account:
+    """One entry of one quota, with all that is charged to it."""
+
+    __slots__ = ("charges", "hard", "name", "quota", "used")
+
+    def __init__(self, quota: ResourceQuota, name: str) -> None:
+        self.quota, self.name, self.hard = quota, name, quota.hard[name]
+        self.charges: list[Charge] = []
+        self.used = 0
+
+    def room(self, each: int) -> int:
+        return max(0, self.hard - self.used) // each
+
+    @property
+    def lasting(self) -> int:
+        """What is wanted of it for good: Jobs finish."""
+        return sum(charge.each * charge.number for charge in self.charges if not charge.finishes)
+
+
+class Unstated(NamedTuple):
+    """A value that a quota demands of a container which lacks it. `path` starts at the pod's spec."""
+
+    quota: ResourceQuota
+    name: str
+    container: str
+    path: FieldPath
+
+
+def _in_scope(scope: Requirement, spec: PodSpec) -> bool:
+    if scope.key == "PriorityClass":
+        return scope.admits(spec.priority_class or None)
+    if scope.key == "CrossNamespacePodAffinity":
+        return any(term.namespaces or term.namespace_selector is not None for term in affinity_terms(spec))
+    best_effort = qos_class(spec) == "BestEffort"
+    return {
+        "Terminating": spec.has_deadline,
+        "NotTerminating": not spec.has_deadline,
+        "BestEffort": best_effort,
+        "NotBestEffort": not best_effort,
+    }.get(scope.key, False)
+
+
+def _pod_usage(spec: PodSpec) -> dict[str, int]:
+    usage = {PODS: MILLI, "count/pods": MILLI}
+    for name, amount in pod_requests(spec).items():
+        usage[f"requests.{name}"] = amount
+        if not is_extended(name):
+            usage[name] = amount
+    limited = {name: amount for name, amount in pod_limits(spec).items() if not is_extended(name)}
+    return usage | {f"limits.{name}": amount for name, amount in limited.items() if not name.startswith("hugepages-")}
+
+
+def _claim_usage(spec: ClaimSpec) -> dict[str, int]:
+    usage = {"persistentvolumeclaims": MILLI, "requests.storage": spec.storage}
+    by_class = {f"{spec.storage_class}.storageclass.storage.k8s.io/{name}": amount for name, amount in usage.items()}
+    return usage | by_class | {"count/persistentvolumeclaims": MILLI}
+
+
+def _object_usage(value: KubeObject) -> dict[str, int]:
+    if isinstance(value, Claim):
+        return _claim_usage(value.spec)
+    resource = value.resource if isinstance(value, OtherObject) else _RESOURCES.get(value.ref.kind)
+    return {resource: MILLI, f"count/{resource}": MILLI} if resource else {}
+
+
+class Ledger:
+    """What the quotas hold once everything is applied. Pending pods are charged like running ones."""
+
+    def __init__(self, objects: Objects) -> None:
+        self._objects = objects
+        self._accounts: dict[str, list[Account]] = {}
+        for quota in objects.all(ResourceQuota):
+            self._accounts.setdefault(quota.ref.namespace, []).extend(Account(quota, name) for name in quota.hard)
+        self.unstated: dict[Admitted, list[Unstated]] = {}
+        self.limited: dict[Admitted, Account] = {}
+        for value in objects if self._accounts else ():
+            usage = _object_usage(value)
+            for account in self._accounts.get(value.ref.namespace, ()):
+                if usage.get(account.name) and not account.quota.scopes:
+                    account.charges.append(Charge(value.ref, usage[account.name], 1))
+                    account.used += usage[account.name]
+
+    @property
+    def accounts(self) -> list[Account]:
+        return [account for accounts in self._accounts.values() for account in accounts]
+
+    def _accounts_of(self, admitted: Admitted) -> list[Account]:
+        spec = admitted.pod.spec
+        accounts = self._accounts.get(admitted.ref.namespace, ())
+        return [account for account in accounts if all(_in_scope(scope, spec) for scope in account.quota.scopes)]
+
+    def costs(self, admitted: Admitted) -> list[tuple[Account, int]]:
+        """What one more replica takes of each entry."""
+        if admitted.ref.namespace not in self._accounts:
+            return []
+        usage, claims = _pod_usage(admitted.pod.spec), add_up(map(_claim_usage, self._new_claims(admitted.workload)))
+        amounts = [
+            (account, usage.get(account.name) or (0 if account.quota.scopes else claims.get(account.name, 0)))
+            for account in self._accounts_of(admitted)
+        ]
+        return [(account, amount) for account, amount in amounts if amount > 0]
+
+    def _new_claims(self, workload: Workload) -> Iterator[ClaimSpec]:
+        for name, spec in workload.claim_templates:
+            first = f"{name}-{workload.ref.name}-{workload.first_ordinal}"
+            if ObjectRef("PersistentVolumeClaim", workload.ref.namespace, first) not in self._objects:
+                yield spec
+
+    def tightest(self, admitted: Admitted) -> tuple[int, Account] | None:
+        """How many more replicas the quotas admit, and the entry that decides it."""
+        rooms = [(account.room(each), account) for account, each in self.costs(admitted)]
+        return min(rooms, key=lambda pair: pair[0], default=None)
+
+    def charge(self, admitted: Admitted) -> None:
+        """Charge a workload's pods, and lower `created` to the number that the quotas let through."""
+        if admitted.ref.namespace not in self._accounts or not admitted.created or admitted.workload.unknowns:
+            return
+        wanted, running = admitted.created, len(admitted.seats)
+        if admitted.own and (unstated := list(self._unstated(admitted))):
+            self.unstated[admitted] = unstated
+            admitted.created = wanted = running
+        if admitted.own and (tightest := self.tightest(admitted)) and max(tightest[0], running) < wanted:
+            admitted.created, self.limited[admitted] = max(tightest[0], running), tightest[1]
+        for account, each in self.costs(admitted):
+            account.charges.append(Charge(admitted.ref, each, wanted, admitted))
+            account.used += 0 if admitted.runs_later else each * admitted.created
+
+    def _unstated(self, admitted: Admitted) -> Iterator[Unstated]:
+        spec = admitted.pod.spec
+        if spec.requests or spec.limits:
+            return
+        for account in self._accounts_of(admitted):
+            if account.name not in _DEMANDED:
+                continue
+            side, _, resource = account.name.rpartition(".")
+            for field, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
+                for position, container in enumerate(containers):
+                    if resource not in (container.limits if side == "limits" else container_requests(container)):
+                        yield Unstated(account.quota, account.name, container.name, (field, position, "resources"))

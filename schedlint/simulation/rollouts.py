@@ -1,0 +1,137 @@
+"""The next update of a workload, stepped through as its controller does."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from schedlint.scheduler.cycle import Cycle
+from schedlint.scheduler.masks import mask_of
+from schedlint.scheduler.plugins.pod_topology_spread import Skew, spreads
+from schedlint.scheduler.pod import Pod
+from schedlint.scheduler.state import State
+from schedlint.simulation.admitted import Admitted, Need
+from schedlint.simulation.apply import Applied, Run
+from schedlint.simulation.diagnosis import diagnose
+from schedlint.simulation.failures import missing
+from schedlint.simulation.placer import Placer
+from schedlint.simulation.proofs.prover import Prover
+from schedlint.simulation.stalls import Stall, stall_in_some_run, with_proof
+
+_FEW_DOMAINS = 16
+
+
+def surge_and_unavailable(admitted: Admitted) -> tuple[int, int]:
+    """How far above and below its replicas an update may go."""
+    strategy, replicas = admitted.workload.strategy, admitted.desired
+    if strategy.type == "Recreate":
+        return 0, replicas
+    surge = strategy.max_surge.of(replicas, round_up=True)
+    unavailable = strategy.max_unavailable.of(replicas, round_up=admitted.is_daemon)
+    return surge, min(replicas, unavailable) or int(not surge)
+
+
+def is_updated_in_place(admitted: Admitted) -> bool:
+    strategy = admitted.workload.strategy
+    return strategy.type in ("RollingUpdate", "Recreate") and strategy.partition < admitted.desired
+
+
+def _placements(pods: Sequence[Pod], state: State) -> list[tuple[Pod, int]]:
+    return [(pod, node) for pod in pods for node, count in state.nodes_of.get(pod, {}).items() for _ in range(count)]
+
+
+def _own(left: Sequence[Need], admitted: Admitted) -> list[Need]:
+    return [need for need in left if need.pod.owner == admitted.ref]
+
+
+def _retire(old: list[tuple[Pod, int]], admitted: Admitted, placer: Placer) -> None:
+    """Delete an old pod from a node where the workload's pods are most crowded."""
+    state, revisions = placer.state, {*admitted.pods, admitted.next_pod}
+    crowding = [sum(state.pods_on[node].get(pod, 0) for pod in revisions) for _, node in old]
+    most = max(crowding)
+    choices = [position for position, count in enumerate(crowding) if count == most]
+    state.bind(*old.pop(placer.tie_break(choices) if placer.tie_break else choices[0]), -1)
+
+
+def roll_deployment(admitted: Admitted, placer: Placer) -> Stall | None:
+    """Leaves the state as the update does."""
+    replicas, old = admitted.desired, _placements(admitted.pods, placer.state)
+    surge, unavailable = surge_and_unavailable(admitted)
+    room, account = placer.world.ledger.tightest(admitted) or (surge, None)
+    created, waiting = 0, list[Need]()
+    while True:
+        running = created - missing(waiting)
+        retired = max(0, min(len(old), len(old) + running - (replicas - unavailable)))
+        for _ in range(retired):
+            _retire(old, admitted, placer)
+        added = min(replicas - created, replicas + min(surge, room) - len(old) - created)
+        created += added
+        waiting = _own(
+            placer.settle([Need(admitted.next_pod, created - running)] if created > running else []), admitted
+        )
+        if not retired and not added and created - missing(waiting) == running:
+            break
+    if waiting:
+        return Stall(running, diagnose(waiting[0], placer.state))
+    return Stall(running, account=account) if running < replicas else None
+
+
+def _roll_one_by_one(admitted: Admitted, placer: Placer) -> Stall | None:
+    """A StatefulSet, or a DaemonSet, which with a surge makes each new pod before it deletes the old one."""
+    state, surges = placer.state, admitted.is_daemon and surge_and_unavailable(admitted)[0] > 0
+    if surges and (tightest := placer.world.ledger.tightest(admitted)) and not tightest[0]:
+        return Stall(0, account=tightest[1])
+    old = _placements(admitted.pods, state)[admitted.workload.strategy.partition :]
+    for updated, (pod, node) in enumerate(reversed(old)):
+        if not surges:
+            state.bind(pod, node, -1)
+        new = admitted.next_pod if pod is admitted.pod else pod
+        if waiting := _own(placer.settle([Need(new, 1, 1 << node) if pod.pinned else Need(new, 1)]), admitted):
+            return Stall(updated, diagnose(waiting[0], state))
+        if surges:
+            state.bind(pod, node, -1)
+    return None
+
+
+def _surely_finishes(admitted: Admitted, run: Run) -> bool:
+    """A shortcut. A deleted pod frees a place for a new one, unless a rule that counts other pods forbids it."""
+    pod, (surge, unavailable) = admitted.pod, surge_and_unavailable(admitted)
+    if pod.affinity or admitted.seats or admitted.ordinals or admitted.next_pod is not pod or (pod.pinned and surge):
+        return False
+    hard = spreads(pod, hard=True)
+    if unavailable and not hard:
+        return True
+    if len(hard) > 1 or run.placer.world.ledger.costs(admitted):
+        return False
+    cycle = Cycle(pod, run.state)
+    for constraint in cycle.constraints:
+        if isinstance(skew := constraint.varying, Skew):
+            if skew.domains > _FEW_DOMAINS or skew.domains < skew.rule.min_domains or len(skew.group.pods) > 1:
+                return False
+            cycle.waive(constraint)
+            topology = skew.tally.topology
+            return all(cycle.fits_somewhere(topology.masks[each]) for each in topology.domains(skew.nodes))
+    return cycle.fits_somewhere()
+
+
+def _attempt(admitted: Admitted, run: Run) -> Stall | None:
+    if run.placer.provisioning.hosted(admitted.pod) or _surely_finishes(admitted, run):
+        return None
+    roll = roll_deployment if admitted.workload.controller == "Deployment" else _roll_one_by_one
+    with run.state.trial():
+        return roll(admitted, run.placer.fork())
+
+
+def rollout_stall(admitted: Admitted, applied: Applied, prover: Prover) -> Stall | None:
+    stall = stall_in_some_run(applied, admitted, partial(_attempt, admitted))
+    if stall is None:
+        return None
+    surge, unavailable = surge_and_unavailable(admitted)
+    # It is proved where no old pod may go first, and not even one new pod can join the old ones.
+    if admitted.is_daemon and surge:
+        nodes = mask_of(applied.main.state.nodes_of.get(admitted.pod, ())) & ~applied.world.nodes.standby
+        extra = Need(admitted.next_pod, 1 if stall.account else nodes.bit_count(), nodes)
+        return with_proof(stall, admitted, [extra], applied, prover)
+    if admitted.workload.controller == "Deployment" and not unavailable:
+        return with_proof(stall, admitted, [Need(admitted.next_pod, 1)], applied, prover)
+    return stall

@@ -1,0 +1,27 @@
+"""A workload at its autoscaler's maximum."""
+
+from __future__ import annotations
+
+from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.apply import Applied, Run
+from schedlint.simulation.diagnosis import diagnose
+from schedlint.simulation.failures import missing
+from schedlint.simulation.proofs.prover import Prover
+from schedlint.simulation.stalls import Stall, stall_in_some_run, with_proof
+
+
+def scale_stall(admitted: Admitted, replicas: int, applied: Applied, prover: Prover) -> Stall | None:
+    """Where growing to `replicas` stops. `reached` counts all the replicas that run."""
+    world, start = applied.world, admitted.created
+    room, account = world.ledger.tightest(admitted) or (replicas, None)
+    allowed = min(replicas, start + room)
+
+    def attempt(run: Run) -> Stall | None:
+        with run.state.trial():
+            left = run.placer.fork().settle(admitted.needs(start, allowed))
+            if left := [need for need in left if world.admitted_of[need.pod] is admitted]:
+                return Stall(allowed - missing(left), diagnose(left[0], run.state))
+        return Stall(allowed, account=account) if allowed < replicas else None
+
+    stall = stall_in_some_run(applied, admitted, attempt)
+    return stall and with_proof(stall, admitted, admitted.needs(start, replicas), applied, prover)
