@@ -57,12 +57,13 @@ def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
 
 def write_atomically(path: StrPath, data: bytes) -> None:
     """The file has either its old content or the new. Mode, owner and links to it stay. Raises InputError."""
-    target = Path(os.path.realpath(path))
+    target = Path(path)
     try:
-        if target.exists() and not target.is_file():
-            target.write_bytes(data)  # such as /dev/null or a pipe, which must not be replaced
+        if target.as_posix().startswith(("/dev/std", "/dev/fd/")) or (target.exists() and not target.is_file()):
+            with target.open("ab") as stream:  # a device or a pipe must not be replaced
+                stream.write(data)
         else:
-            _replace(target, data)
+            _replace(Path(os.path.realpath(target)), data)
     except OSError as error:
         raise InputError(f"{os.fspath(path)}: cannot be written, and is unchanged: {error.strerror}") from None
 

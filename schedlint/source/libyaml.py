@@ -12,14 +12,17 @@ from typing import Any
 from _ruamel_yaml import (  # type: ignore[import-not-found]
     AliasEvent,
     CParser,
+    MappingEndEvent,
     MappingStartEvent,
     ScalarEvent,
+    SequenceEndEvent,
     SequenceStartEvent,
     StreamEndEvent,
     YAMLError,
 )
 
-from schedlint.source.faults import Unchecked, Unreadable
+from schedlint.source.faults import Unchecked, Unreadable, too_deep
+from schedlint.source.limits import MAX_NESTING
 from schedlint.source.placeholders import PLACEHOLDER
 
 __all__ = [
@@ -36,6 +39,7 @@ _PRIVATE = 0x10FF00
 _DROPPED = chr(_PRIVATE)
 _MASK = {code: _PRIVATE + code for code in map(ord, "{}[],:#?\"'\\")}
 _UNMASK = {_PRIVATE: None} | {masked: code for code, masked in _MASK.items()}
+_FEW_BRACKETS = 5000
 _MAX_REPAIRS = 200
 _FIXES = {
     "found character that cannot start any token": "indent with spaces, and quote a value that starts with @, ` or %",
@@ -49,10 +53,23 @@ _FIXES = {
 def check_syntax(text: str) -> Unreadable | None:
     """Parse without building anything, which is several times faster."""
     try:
-        CParser(text).raw_parse()
+        # The parser's time grows with the square of the depth of brackets, so where there are many, depth is watched.
+        if text.count("[") + text.count("{") > _FEW_BRACKETS:
+            _check_depth(text)
+        else:
+            CParser(text).raw_parse()
     except YAMLError as error:
         return fault_of(error, text)
     return None
+
+
+def _check_depth(text: str) -> None:
+    depth = 0
+    for event in iter(CParser(text).get_event, None):
+        depth += isinstance(event, MappingStartEvent | SequenceStartEvent)
+        depth -= isinstance(event, MappingEndEvent | SequenceEndEvent)
+        if depth > MAX_NESTING:
+            raise too_deep(event.start_mark.index)
 
 
 def fault_of(error: Any, text: str) -> Unreadable:

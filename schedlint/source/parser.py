@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from schedlint.kube.problem import FieldPath
 from schedlint.source.faults import Template, Unchecked, Unreadable
+from schedlint.source.long_lists import build_list
 from schedlint.source.placeholders import find_directive
 from schedlint.source.simple_yaml import NotSimple, build_simple
 from schedlint.source.text import SourceText
@@ -96,14 +97,18 @@ def _json_documents(source: SourceText) -> Generator[Parsed | Unreadable, None, 
 
 def _yaml_document(source: SourceText, start: int, text: str, for_kubectl: bool) -> Iterator[Parsed | Unreadable]:
     try:
-        if _DEFINITION in text:
-            raise NotSimple
-        value = build_simple(text)
+        value = _by_shortcut(text)
     except NotSimple:
         yield from _any_yaml_document(source, start, text, for_kubectl)
     else:
         if value is not None:
             yield Parsed(source, start, text, value, ())
+
+
+def _by_shortcut(text: str) -> Any:
+    if _DEFINITION in text:
+        raise NotSimple
+    return build_list(text) if "\nitems:\n- " in text else build_simple(text)
 
 
 def _any_yaml_document(source: SourceText, start: int, text: str, for_kubectl: bool) -> Iterator[Parsed | Unreadable]:
@@ -114,8 +119,8 @@ def _any_yaml_document(source: SourceText, start: int, text: str, for_kubectl: b
     try:
         text, built = _build(text)
     except Unreadable as fault:
-        fault.offset += start
-        yield fault
+        # A new one, since the traceback would keep the parser's buffers alive.
+        yield type(fault)(fault.message, start + fault.offset, fault.fix)
         return
     if built.value is not None:
         yield Parsed(source, start, text, built.value, built.duplicates)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-PLACEHOLDER = r"\$\{\{[^\n]{0,500}?\}\}|\{\{[^\n]{0,500}?\}\}|\$\{[^{}\n]{1,500}\}"
-_OTHER_PLACEHOLDER = r"\$\([A-Za-z_][\w.-]*\)|\$[A-Za-z_]|<%[^\n]{0,500}?%>|<path:[^<>\s]{1,500}>"
+PLACEHOLDER = r"\$?\{\{(?:(?!\{\{).){0,500}?\}\}|\$\{[^{}\n]{1,500}\}"
+_OTHER_PLACEHOLDER = r"\$\([A-Za-z_][\w.-]*\)|\$[A-Za-z_]|<%[^%\n]*%>|<path:[^<>\s]{1,500}>"
 _VARIABLE = r"(?<!\$)\$\{([A-Za-z_]\w*)(?:(:?[=-])([^{}\n]*))?\}"
 _DIRECTIVE = r"^[ \t]*(?:\{[{#]|\$\{|%\{)|<%|\{%[-+ ]|\{\{-? *(?:if|range|with|end)\b"
 # Scripts and alert texts have such syntax of their own.
-_BLOCK_SCALAR = r"^(?P<indent> *)(?:- |[\w./-]+: +)+[|>][-+\d]* *\n(?:(?P=indent) .*\n|\n)*"
+_BLOCK_SCALAR = r"^(?P<indent> *)(?:- |[\w./-]+: +){1,9}[|>][-+\d]* *\n(?:(?P=indent) .*\n|\n)*"
 
 
 class FluxVariables(dict[str, str]):

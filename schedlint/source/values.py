@@ -33,6 +33,7 @@ class Built(NamedTuple):
     value: Any
     duplicates: list[FieldPath]
     ignored_from: int | None = None
+    has_aliases: bool = False
 
 
 def build(text: str) -> Built:
@@ -50,7 +51,8 @@ def build(text: str) -> Built:
         is_whole = type(builder.next_event()) is StreamEndEvent
     except YAMLError:
         is_whole = False
-    return Built(value, builder.duplicates, None if is_whole else len(text) - len(text[end:].lstrip()))
+    ignored_from = None if is_whole else len(text) - len(text[end:].lstrip())
+    return Built(value, builder.duplicates, ignored_from, has_aliases=builder.aliased > 0)
 
 
 def key_of(event: Any) -> Any:

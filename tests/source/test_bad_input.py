@@ -17,11 +17,12 @@ ALIAS_CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n i
         (HEAD + ALIAS_BOMB, "limit of 500,000 values"),
         (HEAD + ALIAS_CHAIN, "limit of 200 levels"),
         (HEAD + "data: " + "[" * 100_000, "limit of 200 levels"),
+        (HEAD + "data: [a:b, " + "{" * 100_000, "limit of 200 levels"),
         (HEAD + "".join(f"{' ' * depth}a:\n" for depth in range(300)), "limit of 200 levels"),
         (JSON_HEAD + "[" * 300 + "]" * 300 + "}", "limit of 200 levels"),
         (JSON_HEAD + "[" * 100_000 + "]" * 100_000 + "}", "limit of 200 levels"),
     ],
-    ids=["aliases", "alias-depth", "flow", "block", "json", "json-beyond-recursion"],
+    ids=["aliases", "alias-depth", "flow", "repaired", "block", "json", "json-beyond-recursion"],
 )
 def test_input_past_a_limit_is_refused_by_name(project, text, limit):
     checked = project.lint(text)

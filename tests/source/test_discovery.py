@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from schedlint.source.discovery import discover, involves
@@ -6,6 +8,7 @@ from schedlint.source.unit import LoadOptions
 from tests.support import deployment
 
 PATCH = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 5}\n"
+FLUX = "kustomize.toolkit.fluxcd.io/v1"
 CHART = "apiVersion: v2\nname: shop\nversion: 1.0.0\n"
 
 
@@ -93,7 +96,7 @@ def test_gitignore_and_exclude(project):
 
 def flux(path, settings):
     return f"""\
-apiVersion: kustomize.toolkit.fluxcd.io/v1
+apiVersion: {FLUX}
 kind: Kustomization
 metadata: {{name: apps}}
 spec: {{path: {path}, sourceRef: {{kind: GitRepository, name: shop}}, {settings}}}
@@ -137,3 +140,25 @@ def test_argo_supplies_settings_for_this_repository_only(repository, url, expect
     )
     (unit,) = (unit for unit in discover(["."]).units if unit.kind == "chart")
     assert (unit.namespace, unit.release, unit.values) == expected
+
+
+WRONG = [None, 1, "x", "a\0b", [], [None, 1, [], {}, ""], {"path": 1}, [{"path": [], "name": {}, "files": "x"}]]
+
+
+@pytest.mark.parametrize("wrong", WRONG, ids=repr)
+def test_fields_of_any_type_cause_no_crash(project, wrong):
+    def each(fields):
+        return dict.fromkeys(fields.split(), wrong)
+
+    settings = each("components patches replicas namespace namePrefix labels commonLabels transformers helmCharts")
+    helm = each("valueFiles values valuesObject parameters releaseName")
+    source = {"path": "app", "helm": helm, "kustomize": settings, **each("directory repoURL")}
+    flux_spec = {"path": "app", **settings, **each("postBuild sourceRef targetNamespace commonMetadata")}
+    argo = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "spec": {"source": source}}
+    project.write("app/kustomization.yaml", json.dumps({"resources": ["web.yaml"], **settings}))
+    project.write("app/web.yaml", deployment())
+    project.write("argo.json", json.dumps(argo))
+    project.write("flux.json", json.dumps({**argo, "apiVersion": FLUX, "kind": "Kustomization", "spec": flux_spec}))
+    sources = [source for unit in discover(["."]).units for source in load(unit, LoadOptions())]
+    assert len(sources) == 4
+    assert all(source.documents or source.broken for source in sources)

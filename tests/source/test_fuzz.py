@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 
 from schedlint.source.comments import ignore_comments
 from schedlint.source.edits import apply_edits, quote_edit
+from schedlint.source.long_lists import build_list
 from schedlint.source.reader import read_manifest_text
 from schedlint.source.simple_yaml import NotSimple, build_simple
-from schedlint.source.values import build
+from schedlint.source.values import Built, build
 
 seeded = settings(
     derandomize=True, max_examples=300, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -105,7 +106,18 @@ def test_the_shortcut_agrees_with_the_c_parser(text):
         value = build_simple(text)
     except NotSimple:
         return
-    assert repr(tuple(build(text))) == repr((value, [], None))
+    assert repr(build(text)) == repr(Built(value, []))
+
+
+@seeded
+@given(st.lists(line | soup | st.sampled_from(["- a: [b]", "  c: |+", "", "    d", "kind: List"]), max_size=6))
+def test_a_list_reads_the_same_item_by_item(lines):
+    text = "\n".join(["apiVersion: v1", "items:", "- first:", *lines])
+    try:
+        value = build_list(text)
+    except NotSimple:
+        return
+    assert repr(build(text)) == repr(Built(value, []))
 
 
 @seeded
