@@ -15,7 +15,6 @@ from schedlint.source.faults import Unreadable
 from schedlint.source.fields import dig, items_at, mapping_at, text_at, texts_at
 from schedlint.source.kustomization import is_remote
 from schedlint.source.paths import folder_of, is_within, repository_root, resolve, upward
-from schedlint.source.placeholders import FluxVariables
 from schedlint.source.reader import read_manifests
 from schedlint.source.text import decode, read_bytes
 from schedlint.source.unit import Delivery, Unit
@@ -74,13 +73,14 @@ def _flux(document: Document, urls: dict[str, str]) -> Iterator[Claim]:
     variables = None
     if mapping_at(spec, "postBuild"):
         given = mapping_at(spec, "postBuild", "substitute")
-        variables = FluxVariables({name: value for name, value in given.items() if isinstance(value, str)})
-        variables.has_more = bool(dig(spec, "postBuild", "substituteFrom"))
+        variables = {name: value for name, value in given.items() if isinstance(value, str)}
     namespace = text_at(spec, "targetNamespace") or None
     overlay = _overlay({**spec, "namespace": namespace})
     if labels := mapping_at(spec, "commonMetadata", "labels"):
         overlay["labels"] = [{"pairs": labels}]
-    delivery = Delivery("flux", document.file, overlay)
+    delivery = Delivery(
+        "flux", document.file, overlay, has_more_variables=bool(dig(spec, "postBuild", "substituteFrom"))
+    )
     name = text_at(document.data, "metadata", "name")
     yield Claim(Unit("files", name, found[1], (), namespace, variables, delivery=delivery), is_recursive=True)
 

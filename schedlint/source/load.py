@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from schedlint.source.document import SourceFile
 from schedlint.source.fields import text_at
+from schedlint.source.placeholders import FluxVariables
 from schedlint.source.reader import read_manifests
 from schedlint.source.unit import LoadOptions, Unit
 
 
 def load(unit: Unit, options: LoadOptions) -> list[SourceFile]:
     """One SourceFile for each loose file, or one for all that a kustomization or chart renders. Never raises."""
+    if unit.delivery and unit.delivery.tool == "flux" and unit.variables is not None:
+        unit = unit._replace(variables=FluxVariables.of(unit.variables, unit.delivery.has_more_variables))
     if unit.kind == "chart":
         from schedlint.source.helm import render_chart
 

@@ -21,6 +21,12 @@ class FluxVariables(dict[str, str]):
 
     has_more = False
 
+    @classmethod
+    def of(cls, values: Mapping[str, str], has_more: bool) -> FluxVariables:
+        variables = cls(values)
+        variables.has_more = has_more
+        return variables
+
 
 def has_placeholder(text: str) -> bool:
     """Whether the final value of `text` is unknown. `$VAR`, `$(VAR)`, `<%= x %>` and `<path:...>` count too."""

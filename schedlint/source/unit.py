@@ -31,6 +31,7 @@ class Delivery(NamedTuple):
     overlay: Mapping[str, Any]  # fields of a kustomization that wraps the unit
     inline_values: str = ""  # as YAML text
     parameters: tuple[str, ...] = ()  # as arguments of helm
+    has_more_variables: bool = False  # which only the cluster knows
 
 
 class LoadOptions(NamedTuple):
