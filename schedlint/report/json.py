@@ -1,0 +1,88 @@
+"""The report for programs. Within a version, fields are added but never changed or removed."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from schedlint.engine.result import Finding, InternalError, Position, Report, WorkloadRow, in_order
+from schedlint.report.formats import Options
+from schedlint.report.wording import advice
+
+if TYPE_CHECKING:
+    from schedlint.kube.changes import Change
+
+VERSION = 1
+
+
+def render(report: Report, options: Options) -> str:
+    fields = {
+        "version": VERSION,
+        "findings": [_finding(finding) for finding in in_order(report.findings)],
+        "workloads": [_workload(row) for row in report.workloads],
+        "skipped": [skipped._asdict() for skipped in report.skipped],
+        "targets": [target._asdict() for target in report.targets],
+        "internal_errors": [_internal_error(error) for error in report.internal_errors],
+        "ignored": report.ignored,
+        "baselined": report.baselined,
+        "stale": report.stale,
+    }
+    members = (f'  "{name}": {one_item_a_line(value, "  ")}' for name, value in fields.items())
+    return "{\n" + ",\n".join(members) + "\n}\n"
+
+
+def one_item_a_line(value: object, margin: str = "") -> str:
+    """Readable, and unlike `indent` it keeps to the encoder that is written in C."""
+    if not (isinstance(value, list) and value):
+        return json.dumps(value)
+    return "[\n" + ",\n".join(f"{margin}  {json.dumps(item)}" for item in value) + f"\n{margin}]"
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "outcome": finding.outcome,
+        "object": finding.object.id if finding.object else None,
+        "related": [ref.id for ref in finding.related],
+        "target": finding.target,
+        **_position(finding.position),
+        "also": [_position(position) for position in finding.also],
+        "field": finding.field,
+        "message": finding.message,
+        "notes": finding.notes,
+        "event": finding.event or None,
+        **({"nodes": finding.nodes} if finding.nodes else {}),
+        "fixes": [*(change.text for change in finding.changes), *advice(finding)],
+        "changes": [_change(change) for change in finding.changes],
+        "fingerprint": finding.fingerprint,
+    }
+
+
+def _position(position: Position) -> dict[str, Any]:
+    return {
+        "file": position.file,
+        "line": position.line,
+        "column": position.column,
+        "end_line": position.end_line,
+        "end_column": position.end_column,
+        "label": position.label,
+    }
+
+
+def _change(change: Change) -> dict[str, Any]:
+    return {
+        "kind": change.kind,
+        "text": change.text,
+        "edits": [{"object": edit.ref.id, "path": edit.path, "value": edit.value} for edit in change.edits],
+        "add_nodes": {"like": change.add_nodes} if change.add_nodes else None,
+    }
+
+
+def _workload(row: WorkloadRow) -> dict[str, Any]:
+    return {**row._asdict(), "object": row.object.id}
+
+
+def _internal_error(error: InternalError) -> dict[str, Any]:
+    subject = error.object.id if error.object else None
+    return {"rule": error.rule, "file": error.file, "object": subject, "message": error.message}

@@ -1,0 +1,71 @@
+"""The lines that end a report: what was checked, what was found and what was left out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from schedlint.engine.result import SEVERITIES, Finding, Report
+from schedlint.report.terminal import plain
+from schedlint.report.wording import counted, some_of
+
+NOT_CHECKED = "not-checked"
+
+
+def totals(report: Report, shown: Sequence[Finding], verbose: bool) -> str:
+    """This holds none of the user's text."""
+    counts = Counter(finding.severity for finding in shown)
+    hidden = _count_distinct(_hidden(report, verbose))
+    counts["note"] += hidden
+    found = [counted(counts[severity], severity) for severity in SEVERITIES if counts[severity]]
+    if not (counts["error"] or counts["warning"]):
+        found.insert(0, "no errors or warnings")
+    scope = f"{counted(len(report.workloads), 'workload')} in {counted(len(report.files), 'file')}"
+    if len(report.targets) > 1:
+        scope += f" and {counted(len(report.targets), 'target')}"
+    sentences = [f"Checked {scope}: {', '.join(found)}."]
+    if left_out := list(_left_out(report)):
+        sentences.append(f"{', '.join(left_out)}.")
+    if not verbose and (more := ["notes"] * bool(hidden) + ["skipped files"] * bool(report.skipped)):
+        sentences.append(f"--verbose shows the {' and '.join(more)}.")
+    return " ".join(sentences)
+
+
+def caveats(report: Report, verbose: bool) -> Iterator[str]:
+    """Why a clean result may say less than it seems to."""
+    if report.internal_errors:
+        yield f"This report is incomplete, after {counted(len(report.internal_errors), 'internal error')}."
+    if unchecked := [finding for finding in _hidden(report, verbose) if finding.rule == NOT_CHECKED]:
+        subjects = list(dict.fromkeys(finding.object or finding.file for finding in unchecked))
+        yield plain(f"Not fully checked: {some_of(subjects)}.")
+    if bare := report.without_inventory:
+        which = f" for {some_of(bare)}" if len(bare) < sum(bool(target.objects) for target in report.targets) else ""
+        yield plain(f"No inventory{which}: with --inventory FILE, pods are also checked against your nodes.")
+
+
+def _left_out(report: Report) -> Iterator[str]:
+    if report.ignored:
+        yield f"{counted(report.ignored, 'finding')} ignored"
+    if report.baselined:
+        yield f"{counted(report.baselined, 'finding')} in the baseline"
+    if report.stale:
+        yield f"{counted(report.stale, 'baselined finding')} gone"
+    if report.skipped:
+        yield f"{counted(len(report.skipped), 'file')} skipped"
+
+
+def _hidden(report: Report, verbose: bool) -> list[Finding]:
+    return [] if verbose else [finding for finding in report.findings if not _is_loud(finding, report)]
+
+
+def _is_loud(finding: Finding, report: Report) -> bool:
+    return finding.severity != "note" or report.fails(finding)
+
+
+def _count_distinct(findings: Sequence[Finding]) -> int:
+    """What holds in several targets counts once, as in `Report.distinct`, but no object's position is looked up."""
+    by_target = Counter((each.target, each.rule, each.object or each.file, each.message) for each in findings)
+    most: dict[tuple[object, ...], int] = {}
+    for key, count in by_target.items():
+        most[key[1:]] = max(count, most.get(key[1:], 0))
+    return sum(most.values())

@@ -1,0 +1,57 @@
+"""What every format says about a finding, whatever its layout."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from schedlint.engine.result import Finding, Position, Report
+from schedlint.report.terminal import plain
+
+_NAMED = 5
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def some_of(things: Sequence[object]) -> str:
+    """The first few by name, and the rest as a number."""
+    if len(things) <= _NAMED + 1:
+        return ", ".join(map(str, things))
+    return f"{', '.join(map(str, things[:_NAMED]))} and {len(things) - _NAMED:,} more"
+
+
+def place(position: Position) -> str:
+    return f"{position.file}:{position.line}:{position.column}"
+
+
+def remarks(finding: Finding, report: Report) -> Iterator[tuple[str, str]]:
+    """What follows the snippet, as (heading, text). A note has no heading."""
+    for note in finding.notes:
+        yield "", note
+    if finding.related:
+        yield "related", some_of(finding.related)
+    if finding.nodes:
+        yield "nodes", some_of(finding.nodes)
+    if len(report.targets) > 1:
+        yield "targets" if finding.other_targets else "target", some_of((finding.target, *finding.other_targets))
+    if finding.event:
+        yield "event", finding.event
+    for change in finding.changes:
+        yield "fix (checked)", change.text
+    for fix in advice(finding):
+        yield "fix", fix
+
+
+def advice(finding: Finding) -> list[str]:
+    """The fixes that the model was not rerun on."""
+    checked = {change.text for change in finding.changes}
+    return [fix for fix in finding.fixes if fix not in checked]
+
+
+def described(finding: Finding, report: Report) -> list[str]:
+    """The whole finding as plain lines, for the formats that show no snippet."""
+    lines = [finding.headline]
+    lines += (f"{place(position)}: {position.label}" for position in finding.positions.get() if position.label)
+    lines += (f"{heading}: {text}" if heading else text for heading, text in remarks(finding, report))
+    return list(map(plain, lines))
