@@ -15,6 +15,7 @@ from schedlint.kube.refs import ObjectRef
 from schedlint.source.document import Document
 
 _UNKNOWN_DEFINITION = "this custom resource's definition is not known, and may allow it"
+_HELM_DROPS = "Helm drops it with a warning; kubectl and server-side apply refuse the object"
 # The bulk of a cluster dump, which the model never reads.
 _UNREAD = frozenset(
     {
@@ -38,11 +39,11 @@ class Subject(NamedTuple):
 
 
 def decode(document: Document, subject: Subject, versions: Versions) -> tuple[list[Problem], list[FieldPath]]:
-    """The faults of type and name, and the map entries that are null."""
+    """The faults of type and name, and the fields that `SchemaWalk` leaves undecided."""
     data, layout, walk = document.data, subject.layout, SchemaWalk(document, versions)
     if subject.builtin and subject.is_exact:
         walk.check(data, subject.builtin.type)
-        return walk.problems, walk.null_entries
+        return _as_helm_applies(document, walk.problems), walk.undecided
     metadata = mapping(data.get("metadata"))
     common = {field: metadata.get(field) for field in ("name", "namespace", "labels", "annotations")}
     walk.check(common, type_named("meta.v1.ObjectMeta"), ("metadata",))
@@ -62,13 +63,23 @@ def decode(document: Document, subject: Subject, versions: Versions) -> tuple[li
         problem if has_pod_types and problem.rule != "unknown-field" else _as_warning(problem)
         for problem in walk.problems[certain:]
     ]
-    return list(dict.fromkeys(walk.problems[:certain] + inner)), walk.null_entries
+    return list(dict.fromkeys(walk.problems[:certain] + inner)), walk.undecided
 
 
-def _as_warning(problem: Problem) -> Problem:
+def _as_helm_applies(document: Document, problems: list[Problem]) -> list[Problem]:
+    if not (problems and document.rendered):
+        return problems
+    from schedlint.source.helm_origins import Template
+
+    if not isinstance(getattr(document, "origin", None), Template):
+        return problems
+    return [_as_warning(each, _HELM_DROPS) if each.rule == "unknown-field" else each for each in problems]
+
+
+def _as_warning(problem: Problem, reason: str = _UNKNOWN_DEFINITION) -> Problem:
     if problem.severity != "error":
         return problem
-    return problem._replace(severity="warning", notes=(*problem.notes, _UNKNOWN_DEFINITION))
+    return problem._replace(severity="warning", notes=(*problem.notes, reason))
 
 
 def decode_trusted(document: Document, subject: Subject) -> list[Problem]:

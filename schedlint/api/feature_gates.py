@@ -27,13 +27,15 @@ _RESOURCE_CLAIMS = Gate("DynamicResourceAllocation", Versions(34), "the pod is p
 _STATEFUL_MAX_UNAVAILABLE = Gate("MaxUnavailableStatefulSet", Versions(NEWEST + 1), "pods are replaced one at a time")
 
 
-def _gated_paths(data: Data, layout: Layout) -> Iterator[tuple[FieldPath, Gate]]:
+def _gated_paths(data: Data, layout: Layout, versions: Versions) -> Iterator[tuple[FieldPath, Gate]]:
     spec = (*layout.template, "spec")
     yield (*spec, "resources"), POD_RESOURCES
     yield (*spec, "resourceClaims"), _RESOURCE_CLAIMS
     if layout.controller == "StatefulSet":
         yield ("spec", "updateStrategy", "rollingUpdate", "maxUnavailable"), _STATEFUL_MAX_UNAVAILABLE
-    for side in ("podAffinity", "podAntiAffinity") if dig(data, *spec, "affinity") else ():
+    if AFFINITY_LABEL_KEYS.on.overlaps(versions):
+        return
+    for side in ("podAffinity", "podAntiAffinity"):
         for strength, inner in ((REQUIRED, ()), (PREFERRED, ("podAffinityTerm",))):
             terms = (*spec, "affinity", side, strength)
             for index in range(len(sequence(dig(data, *terms)))):
@@ -46,7 +48,7 @@ def drop_gated_fields(data: Data, layout: Layout, versions: Versions) -> tuple[D
     problems: list[Problem] = []
     if versions.last > NEWEST:
         return data, problems
-    for path, gate in list(_gated_paths(data, layout)):
+    for path, gate in list(_gated_paths(data, layout, versions)):
         if gate.on.overlaps(versions) or (value := dig(data, *path)) is None:
             continue
         data = without(data, path)

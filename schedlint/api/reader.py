@@ -31,6 +31,7 @@ __all__ = ["CustomWorkload", "ReadOptions", "ReadResult", "read_object"]
 
 # Half of one of these would restrict pods in a way that the whole may not.
 _ALL_OR_NOTHING = ("PodDisruptionBudget", "HorizontalPodAutoscaler", "ScaledObject", "ResourceQuota")
+_TYPE_RULES = ("invalid-field", "unquoted-value")
 
 
 class ReadResult(NamedTuple):
@@ -49,9 +50,9 @@ def read_object(document: Document, options: ReadOptions) -> ReadResult:
     subject, problems = _identify(document.data, options, versions)
     if options.trusted:
         return _result(_value(document.data, subject, in_cluster=True), decode_trusted(document, subject))
-    null_entries: list[FieldPath] = []
+    undecided: list[FieldPath] = []
     if not any(problem.severity == "error" for problem in problems):
-        found, null_entries = decode(document, subject, versions)
+        found, undecided = decode(document, subject, versions)
         problems += found
     data: Data = document.data
     is_decoded = not any(problem.severity == "error" for problem in problems)
@@ -59,8 +60,11 @@ def read_object(document: Document, options: ReadOptions) -> ReadResult:
         data, dropped = drop_gated_fields(data, subject.layout, versions)
         problems += dropped if is_decoded else ()
     value = _value(data, subject, in_cluster=False)
-    if is_decoded:  # as on the server; and a field in the wrong place is not reported again as missing
-        problems += _validate(Faults(data, versions, null_entries), data, subject, value)
+    is_mistyped = any(each.rule in _TYPE_RULES and not each.on_key and len(each.path) > 1 for each in problems)
+    if (
+        is_decoded and not is_mistyped
+    ):  # as on the server; and a field in the wrong place is not reported again as missing
+        problems += _validate(Faults(data, versions, undecided), data, subject, value)
     if (subject.group, subject.ref.kind) in BUILDERS and (note := placeholder_note(subject.ref.kind, data)):
         problems.append(note)
         value = _other_object(subject) if subject.ref.kind in _ALL_OR_NOTHING else value

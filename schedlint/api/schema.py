@@ -17,9 +17,12 @@ _NUMBER_STARTS = frozenset("0123456789-")
 
 
 class SchemaWalk:
-    """Collects `problems`, and in `null_entries` the map entries that one client drops and another sends."""
+    """Collects `problems`, and the `undecided` fields, on which no error may rest.
 
-    __slots__ = ("_allows_unknown", "_document", "_root", "_skipped", "_versions", "null_entries", "problems")
+    Those are null map entries, which one client drops and another sends, and fields that a newer version may have.
+    """
+
+    __slots__ = ("_allows_unknown", "_document", "_root", "_skipped", "_versions", "problems", "undecided")
 
     def __init__(
         self,
@@ -34,7 +37,7 @@ class SchemaWalk:
         self._versions = versions
         self._skipped = skipped
         self.problems: list[Problem] = []
-        self.null_entries: list[FieldPath] = []
+        self.undecided: list[FieldPath] = []
 
     def check(self, value: object, kind: Type, path: FieldPath = ()) -> None:
         self._root = (path, kind)
@@ -58,13 +61,19 @@ class SchemaWalk:
             kind = fields.get(key)
             if kind is None:
                 if not self._allows_unknown and not has_placeholder(key):
-                    self.problems.append(describe.unknown_field((*path, key), value, self._root, self._versions))
+                    self._unknown(value, (*path, key))
             elif type(each) is kind.plain or key in skipped:
                 continue
             elif each is None:
                 self._add(describe.empty_field((*path, key), struct, self._document.rendered))
             elif kind.versions is EVERY or self._is_served(kind.versions, (*path, key)):
                 self._value(each, kind, (*path, key))
+
+    def _unknown(self, parent: dict[str, Any], path: FieldPath) -> None:
+        problem = describe.unknown_field(path, parent, self._root, self._versions)
+        self.problems.append(problem)
+        if problem.severity != "error":
+            self.undecided.append(path)
 
     def _is_served(self, served: Versions, path: FieldPath) -> bool:
         is_served = served.overlaps(self._versions)
@@ -77,7 +86,7 @@ class SchemaWalk:
             if key in _RETYPED_WORDS or key[:1] in _NUMBER_STARTS:
                 self._add(describe.retyped_key(self._document, (*path, key)))
             if each is None:
-                self.null_entries.append((*path, key))
+                self.undecided.append((*path, key))
                 self._add(describe.empty_entry((*path, key), element))
             elif type(each) is not element.plain:
                 self._value(each, element, (*path, key))

@@ -11,6 +11,7 @@ from schedlint.api.type_table import Type, fields_of
 from schedlint.kube.problem import FieldPath, dotted
 
 _SURE_LIKENESS, _LEAST_LIKENESS = 0.82, 0.7
+_MOST_SLIPPED_LETTERS = 2  # a new field is often an old one's name with a word added
 _MOST_STEPS = 4
 _LONGEST_NAME = 100
 
@@ -27,7 +28,8 @@ def nearest_name(name: str, names: tuple[str, ...]) -> Guess | None:
     folded = name[:_LONGEST_NAME].lower().replace("_", "").replace("-", "")
     likenesses = ((_likeness(folded, each.lower()), each) for each in names)
     likeness, nearest = max(likenesses, default=(0.0, ""))
-    return Guess(nearest, likeness >= _SURE_LIKENESS) if likeness >= _LEAST_LIKENESS else None
+    is_sure = likeness >= _SURE_LIKENESS and abs(len(folded) - len(nearest)) <= _MOST_SLIPPED_LETTERS
+    return Guess(nearest, is_sure) if likeness >= _LEAST_LIKENESS else None
 
 
 def _likeness(written: str, name: str) -> float:
@@ -45,7 +47,9 @@ def proper_place(name: str, value: object, ancestors: Sequence[tuple[FieldPath, 
     if not places:
         return None
     steps, up, place = min(places)
-    return Guess(place or "the top level", is_sure=up in (0, steps) or steps <= 2)
+    # Neighbouring structs, such as two volume sources, do come to share field names. Metadata does not.
+    is_beside_metadata = steps == 2 and (place.endswith("metadata") or ancestors[-1][0][-1:] == ("metadata",))
+    return Guess(place or "the top level", is_sure=up in (0, steps) or is_beside_metadata)
 
 
 @lru_cache(maxsize=4096)

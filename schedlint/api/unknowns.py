@@ -37,7 +37,7 @@ def _pod_spec_mask(host_network: bool) -> Mask:
 _CONTROLLER_MASK = {
     **_whole("selector updateStrategy paused suspend completions podManagementPolicy ordinals"),
     "strategy": {**_whole("type rollingUpdate rollingParams"), "canary": _whole("maxSurge maxUnavailable")},
-    "volumeClaimTemplates": _whole("spec"),
+    "volumeClaimTemplates": {"spec": None, "metadata": _whole("name")},
 }
 _USUAL_OBJECT_MASK = _whole("spec value globalDefault preemptionPolicy overhead scheduling")
 _OBJECT_MASKS: dict[str, dict[str, Mask]] = {

@@ -7,12 +7,13 @@ from collections.abc import Collection, Sequence
 from schedlint.api.fields import Data, mapping, mappings, text
 from schedlint.api.validation import names
 from schedlint.api.validation.faults import NEVER, Faults
-from schedlint.api.versions import EVERY, NEWEST, Versions
+from schedlint.api.versions import EVERY, Versions
 from schedlint.api.wording import either, shown
 from schedlint.kube.problem import FieldPath
 
 PROTOCOLS = ("TCP", "UDP", "SCTP")
 HIGHEST_PORT = 65535
+_ONLY_SIDECARS_RESTART = Versions(last=33)
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 _PROBE_HANDLERS = ("exec", "httpGet", "tcpSocket", "grpc")
 _PROBE_NUMBERS = ("initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold")
@@ -51,11 +52,12 @@ def _check_basics(faults: Faults, container: Data, path: FieldPath, *, is_init: 
     if policy is not None and not (is_init and policy == "Always"):
         complaint = "may only be Always, on an init container"
         fix = "set the pod's restartPolicy instead"
-        faults.add((*path, "restartPolicy"), complaint, fix=fix, during=Versions(last=NEWEST))
+        faults.add((*path, "restartPolicy"), complaint, fix=fix, during=_ONLY_SIDECARS_RESTART)
     for index, variable in enumerate(mappings(container.get("env"))):
-        faults.require(variable, (*path, "env", index), "name")
+        here = (*path, "env", index)
+        faults.require(variable, here, "name")
         if variable.get("value") and variable.get("valueFrom") is not None:
-            faults.add((*path, "env", index, "valueFrom"), "cannot be set together with value")
+            faults.add((*here, "valueFrom"), "cannot be set together with value", given=[(*here, "value")])
     for field in (*_PROBES, "lifecycle"):
         if container.get(field) is None:
             continue
@@ -74,7 +76,9 @@ def _check_probe(faults: Faults, probe: Data, path: FieldPath) -> None:
     handlers = [field for field in _PROBE_HANDLERS if probe.get(field) is not None]
     if len(handlers) != 1:
         faults.add(path, f"must have exactly one of {either(_PROBE_HANDLERS)}")
-    elif handlers != ["exec"]:
+    elif handlers == ["exec"]:
+        faults.require(mapping(probe["exec"]), (*path, "exec"), "command")
+    else:
         check_port_reference(faults, mapping(probe[handlers[0]]).get("port") or 0, (*path, handlers[0], "port"))
     faults.not_negative(probe, path, *_PROBE_NUMBERS)
     threshold = probe.get("successThreshold")

@@ -28,11 +28,11 @@ class Stage(NamedTuple):
 class Faults:
     """`stage` applies to the faults that are added while it is set."""
 
-    __slots__ = ("_data", "_null_entries", "makes_pods", "problems", "stage", "versions")
+    __slots__ = ("_data", "_undecided", "makes_pods", "problems", "stage", "versions")
 
-    def __init__(self, data: Data, versions: Versions, null_entries: Sequence[FieldPath]) -> None:
+    def __init__(self, data: Data, versions: Versions, undecided: Sequence[FieldPath]) -> None:
         self._data = data
-        self._null_entries = null_entries
+        self._undecided = undecided
         self.versions = versions
         self.stage = Stage()
         self.makes_pods = False
@@ -72,8 +72,8 @@ class Faults:
         self.problems.append(problem)
 
     def _is_undecided(self, path: FieldPath) -> bool:
-        """Whether a placeholder, or a null that clients treat differently, is at, above or below the field."""
-        if any(entry[: len(path)] == path for entry in self._null_entries):
+        """Whether a placeholder is at, above or below the field, or an undecided field at or below it."""
+        if any(entry[: len(path)] == path for entry in self._undecided):
             return True
         above = (dig(self._data, *path[:depth]) for depth in range(len(path)))
         if any(isinstance(each, str) and has_placeholder(each) for each in above):
@@ -91,7 +91,12 @@ class Faults:
             self.add(path, f"must be {either(choices)}" + ("" if value is None else f", not {shown(value)}"))
 
     def optional_choice(self, parent: Data, path: FieldPath, field: str, choices: tuple[str, ...]) -> None:
-        if value := parent.get(field):
+        """For a field in which an empty string asks for the default."""
+        if (value := parent.get(field)) and value not in choices:
+            self.one_of(value, (*path, field), choices)
+
+    def choice_if_set(self, parent: Data, path: FieldPath, field: str, choices: tuple[str, ...]) -> None:
+        if (value := parent.get(field)) is not None:
             self.one_of(value, (*path, field), choices)
 
     def in_range(self, value: object, path: FieldPath, least: int, most: int | None = None) -> None:

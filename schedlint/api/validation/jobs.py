@@ -23,8 +23,7 @@ def _check_job_spec(faults: Faults, data: Data, workload: Workload) -> Data:
     path = workload.spec_path[:-2]
     spec = mapping(dig(data, *path))
     faults.not_negative(spec, path, *_COUNTS)
-    if spec.get("completionMode") is not None:
-        faults.one_of(spec["completionMode"], (*path, "completionMode"), ("NonIndexed", "Indexed"))
+    faults.choice_if_set(spec, path, "completionMode", ("NonIndexed", "Indexed"))
     if workload.indexed:
         faults.in_range(spec.get("parallelism"), (*path, "parallelism"), 0, _MOST_INDEXED_AT_ONCE)
         has_default = workload.ref.kind == "Job" and spec.get("parallelism") is None

@@ -33,7 +33,7 @@ def check_identity(faults: Faults, metadata: Data, kind: str, *, namespaced: boo
             faults.add(("metadata", "name"), "must start with a letter", during=Versions(last=NEWEST))
     elif prefix:
         faults.well_formed(prefix, ("metadata", "generateName"), lambda _: name_format(_generated(prefix)))
-    elif not kind.endswith("Review"):
+    elif kind != "LimitRange" and not kind.endswith("Review"):  # the server needs no name for these
         faults.add(("metadata", "name"), "is required")
     if namespaced:
         faults.optional_name(metadata, ("metadata",), "namespace", names.dns_label)

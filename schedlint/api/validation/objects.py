@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from schedlint.api.fields import Data, dig, integer, integer_or, mapping, mappings, text
+from schedlint.api.type_table import group_of
 from schedlint.api.validation import limits, names, storage
 from schedlint.api.validation.faults import Faults
 from schedlint.api.validation.metadata import check_labels
@@ -18,6 +19,7 @@ from schedlint.kube.taints import EFFECTS
 
 _SPEC = ("spec",)
 _HIGHEST_USER_PRIORITY = 1_000_000_000
+_CHECKS_TARGET_GROUP = Versions(34)
 _SYSTEM_CLASSES = ("system-cluster-critical", "system-node-critical")
 
 
@@ -29,13 +31,18 @@ def _check_budget(faults: Faults, data: Data) -> None:
     check_amount_of_pods(faults, spec, _SPEC, "minAvailable")
     check_amount_of_pods(faults, spec, _SPEC, "maxUnavailable")
     check_label_selector(faults, spec.get("selector"), ("spec", "selector"))
-    faults.optional_choice(spec, _SPEC, "unhealthyPodEvictionPolicy", ("IfHealthyBudget", "AlwaysAllow"))
+    faults.choice_if_set(spec, _SPEC, "unhealthyPodEvictionPolicy", ("IfHealthyBudget", "AlwaysAllow"))
 
 
 def _check_autoscaler(faults: Faults, data: Data) -> None:
     spec = mapping(data.get("spec"))
+    target, path = mapping(spec.get("scaleTargetRef")), ("spec", "scaleTargetRef")
     for field in ("kind", "name"):
-        faults.require(mapping(spec.get("scaleTargetRef")), ("spec", "scaleTargetRef"), field)
+        if faults.require(target, path, field):
+            faults.optional_name(target, path, field, names.path_segment)
+    if target.get("kind") != "ReplicationController" and not group_of(text(target.get("apiVersion"))):
+        complaint = "must name an API group, such as apps/v1"
+        faults.add((*path, "apiVersion"), complaint, given=[(*path, "kind")], during=_CHECKS_TARGET_GROUP)
     minimum, maximum = integer(spec.get("minReplicas")), integer(spec.get("maxReplicas"))
     faults.not_negative(spec, _SPEC, "minReplicas")
     if minimum == 0:
@@ -53,8 +60,7 @@ def _check_priority_class(faults: Faults, data: Data) -> None:
         faults.add(("metadata", "name"), "may not start with 'system-'")
     if integer_or(data.get("value"), 0) > _HIGHEST_USER_PRIORITY:
         faults.add(("value",), f"must be at most {_HIGHEST_USER_PRIORITY}")
-    if data.get("preemptionPolicy") is not None:
-        faults.one_of(data["preemptionPolicy"], ("preemptionPolicy",), PREEMPTION_POLICIES)
+    faults.choice_if_set(data, (), "preemptionPolicy", PREEMPTION_POLICIES)
 
 
 def _check_runtime_class(faults: Faults, data: Data) -> None:

@@ -41,8 +41,7 @@ def check_placement(faults: Faults, spec: Data, path: FieldPath, pod_label_keys:
     faults.optional_name(spec, path, "priorityClassName", names.dns_subdomain)
     if spec.get("runtimeClassName") is not None:
         faults.well_formed(spec["runtimeClassName"], (*path, "runtimeClassName"), names.dns_subdomain)
-    if spec.get("preemptionPolicy") is not None:
-        faults.one_of(spec["preemptionPolicy"], (*path, "preemptionPolicy"), PREEMPTION_POLICIES)
+    faults.choice_if_set(spec, path, "preemptionPolicy", PREEMPTION_POLICIES)
     seen: set[object] = set()
     for index, gate in enumerate(mappings(spec.get("schedulingGates"))):
         here = (*path, "schedulingGates", index, "name")
@@ -158,8 +157,7 @@ def _check_spread(faults: Faults, constraints: list[Data], path: FieldPath, pod_
             fix = "remove minDomains, or use DoNotSchedule"
             faults.add((*here, "minDomains"), "needs whenUnsatisfiable: DoNotSchedule", fix=fix)
         for field in ("nodeAffinityPolicy", "nodeTaintsPolicy"):
-            if constraint.get(field) is not None:
-                faults.one_of(constraint[field], (*here, field), ("Honor", "Ignore"))
+            faults.choice_if_set(constraint, here, field, ("Honor", "Ignore"))
         check_label_selector(faults, constraint.get("labelSelector"), (*here, "labelSelector"))
         _check_label_keys(faults, constraint, (*here, "matchLabelKeys"), EVERY)
         _check_keys_apart(faults, constraint, here, pod_label_keys, _LabelKeyRules(EVERY, _SPREAD_KEYS_UNMERGED))

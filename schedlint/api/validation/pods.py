@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from schedlint.api.fields import Data, dig, mapping, mappings, text
+from schedlint.api.type_table import fields_of
 from schedlint.api.validation import names
 from schedlint.api.validation.containers import check_containers
 from schedlint.api.validation.faults import Faults
-from schedlint.api.validation.metadata import check_labels_and_annotations
 from schedlint.api.validation.placement import check_placement
 from schedlint.api.validation.resources import check_container_resources, check_overhead, check_pod_resources
 from schedlint.api.validation.storage import check_claim_spec
 from schedlint.kube import labels
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.workloads import Workload
+from schedlint.source.placeholders import has_placeholder
 
 JOB_LABELS = ("job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid")
 _ADDED_LABELS = {
@@ -30,9 +31,6 @@ def check_scheduling_fields(faults: Faults, data: Data, workload: Workload) -> N
     """What holds for any template, even one that an operator completes."""
     path, pod = workload.spec_path, workload.spec
     spec = mapping(dig(data, *path))
-    if workload.controller != "Pod":
-        metadata_path = workload.labels_path[:-1]
-        check_labels_and_annotations(faults, mapping(dig(data, *metadata_path)), metadata_path)
     check_placement(faults, spec, path, (*workload.pod_labels, *_ADDED_LABELS.get(workload.ref.kind, ())))
     for field, containers in (("containers", pod.containers), ("initContainers", pod.init_containers)):
         for index, each in enumerate(containers):
@@ -49,7 +47,8 @@ def check_pod(faults: Faults, data: Data, workload: Workload) -> None:
     check_scheduling_fields(faults, data, workload)
     claimed = [name for name, _ in workload.claim_templates]
     volumes = mappings(spec.get("volumes"))
-    _check_volumes(faults, volumes, (*path, "volumes"), claimed)
+    if not any("volumeClaimTemplates" in each.path for each in workload.unknowns):
+        _check_volumes(faults, volumes, (*path, "volumes"), claimed)
     name_paths = [(*path, "volumes", index, "name") for index in range(max(len(volumes), 1))]
     if workload.controller == "StatefulSet":
         name_paths += [("spec", "volumeClaimTemplates", at, "metadata", "name") for at in range(max(len(claimed), 1))]
@@ -71,15 +70,16 @@ def check_pod(faults: Faults, data: Data, workload: Workload) -> None:
 
 def _check_volumes(faults: Faults, volumes: list[Data], path: FieldPath, replaced: list[str]) -> None:
     seen: set[object] = set()
+    known = fields_of("core.v1.Volume")
     for index, volume in enumerate(volumes):
         here = (*path, index)
-        if volume.get("name") in replaced:
+        if replaced and (volume.get("name") in replaced or has_placeholder(text(volume.get("name")))):
             continue
         if faults.require(volume, here, "name"):
             faults.optional_name(volume, here, "name", names.dns_label)
             faults.unique(volume["name"], (*here, "name"), seen)
         # An image source is dropped while its feature gate is off.
-        sources = [key for key, value in volume.items() if isinstance(value, dict) and key != "image"]
+        sources = [key for key, value in volume.items() if isinstance(value, dict) and key != "image" and key in known]
         if len(sources) > 1:
             faults.add((*here, sources[1]), f"cannot be set together with {sources[0]}")
         elif sources and sources[0] in _REQUIRED_OF_SOURCE:

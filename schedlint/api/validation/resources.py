@@ -87,15 +87,20 @@ def check_overhead(faults: Faults, parent: Data, path: FieldPath, field: str) ->
     check_amounts(faults, resources(parent.get(field)), (*path, field))
 
 
+def _is_pod_level(name: str) -> bool:
+    return name in (CPU, MEMORY) or name.startswith(HUGE_PAGES)
+
+
 def check_pod_resources(faults: Faults, spec: PodSpec, spec_path: FieldPath) -> None:
     path, during = (*spec_path, "resources"), POD_RESOURCES.on
     for field, amounts in (("requests", spec.requests), ("limits", spec.limits)):
         for name in amounts:
-            if name not in (CPU, MEMORY) and not name.startswith(HUGE_PAGES):
+            if not _is_pod_level(name):
                 complaint = f"of a pod may hold only cpu, memory and huge pages, not {name}"
                 faults.add((*path, field, name), complaint, during=during, on_key=True)
     requests, limits = (
-        {name: amounts[name] for name in (CPU, MEMORY) if name in amounts} for amounts in (spec.requests, spec.limits)
+        {name: amount for name, amount in amounts.items() if _is_pod_level(name)}
+        for amounts in (spec.requests, spec.limits)
     )
     check_requirements(faults, requests, limits, path, during)
     written, defaulted = containers_total(spec, attrgetter("requests")), containers_total(spec)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from schedlint.api.fields import Data, dig, mapping, mappings, sequence
+from schedlint.api.type_table import fields_of
 from schedlint.api.validation import names
 from schedlint.api.validation.faults import Faults
 from schedlint.api.validation.selectors import check_label_selector, check_node_selector
@@ -12,6 +13,7 @@ from schedlint.kube.quantity import parse_quantity
 _SINGLE_POD = "ReadWriteOncePod"
 _ACCESS_MODES = ("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", _SINGLE_POD)
 _SPEC = ("spec",)
+_REQUIRED_OF_SOURCE = (("csi", "driver"), ("csi", "volumeHandle"), ("local", "path"))
 _NOT_SOURCES = ("capacity", "claimRef", "nodeAffinity")
 
 
@@ -26,8 +28,7 @@ def _check_volume_traits(faults: Faults, spec: Data, path: FieldPath, *size_path
     if (parse_quantity(dig(spec, *size_path)) or 0) <= 0:
         faults.add((*path, *size_path), "is required, and must be above zero")
     faults.optional_name(spec, path, "storageClassName", names.dns_subdomain)
-    if spec.get("volumeMode") is not None:
-        faults.one_of(spec["volumeMode"], (*path, "volumeMode"), ("Filesystem", "Block"))
+    faults.choice_if_set(spec, path, "volumeMode", ("Filesystem", "Block"))
 
 
 def check_claim_spec(faults: Faults, spec: Data, path: FieldPath) -> None:
@@ -43,8 +44,12 @@ def check_persistent_volume(faults: Faults, data: Data) -> None:
     spec = mapping(data.get("spec"))
     _check_volume_traits(faults, spec, _SPEC, "capacity", "storage")
     faults.optional_choice(spec, _SPEC, "persistentVolumeReclaimPolicy", ("Retain", "Delete", "Recycle"))
-    if sum(isinstance(value, dict) for key, value in spec.items() if key not in _NOT_SOURCES) != 1:
+    sources = fields_of("core.v1.PersistentVolumeSpec").keys() - _NOT_SOURCES
+    if sum(isinstance(value, dict) for key, value in spec.items() if key in sources) != 1:
         faults.add(_SPEC, "must have exactly one source, such as csi, local or nfs")
+    for source, field in _REQUIRED_OF_SOURCE:
+        if spec.get(source) is not None:
+            faults.require(mapping(spec[source]), ("spec", source), field)
     if spec.get("nodeAffinity") is not None:
         required = mapping(dig(spec, "nodeAffinity", "required"))
         check_node_selector(faults, required, ("spec", "nodeAffinity", "required"))
@@ -56,9 +61,9 @@ def check_storage_class(faults: Faults, data: Data) -> None:
     if faults.require(data, (), "provisioner"):
         faults.optional_name(data, (), "provisioner", names.annotation_key)
     faults.optional_choice(data, (), "reclaimPolicy", ("Delete", "Retain"))
-    if data.get("volumeBindingMode") is not None:
-        faults.one_of(data["volumeBindingMode"], ("volumeBindingMode",), ("Immediate", "WaitForFirstConsumer"))
+    faults.choice_if_set(data, (), "volumeBindingMode", ("Immediate", "WaitForFirstConsumer"))
     for position, term in enumerate(mappings(data.get("allowedTopologies"))):
+        faults.require(term, ("allowedTopologies", position), "matchLabelExpressions")
         keys: set[object] = set()
         for index, expression in enumerate(mappings(term.get("matchLabelExpressions"))):
             here = ("allowedTopologies", position, "matchLabelExpressions", index)

@@ -9,6 +9,7 @@ from schedlint.api.templates import Layout
 from schedlint.api.validation import names, strategies
 from schedlint.api.validation.faults import NEVER, Faults, Stage
 from schedlint.api.validation.jobs import check_cron_job, check_job
+from schedlint.api.validation.metadata import check_labels_and_annotations
 from schedlint.api.validation.pods import check_pod, check_scheduling_fields
 from schedlint.api.validation.selectors import check_label_selector, check_selects_template
 from schedlint.api.validation.storage import check_claim_spec
@@ -17,6 +18,7 @@ from schedlint.kube.problem import Severity
 from schedlint.kube.workloads import Workload
 
 _SPEC, _SELECTOR = ("spec",), ("spec", "selector")
+_COUNTING_FIELDS = ("replicas", "parallelism", "completions", "paused", "suspend")
 _DEFAULT_PROGRESS_DEADLINE = 600
 _CHECKS_STATEFUL_TEMPLATE, _CHECKS_SERVICE_NAME = Versions(34), Versions(33)
 _LONGEST_REVISION_HASH = 10
@@ -24,13 +26,15 @@ _LONGEST_REVISION_HASH = 10
 
 def check_workload(faults: Faults, data: Data, workload: Workload, layout: Layout, *, is_builtin: bool) -> None:
     faults.makes_pods = workload.controller != "Pod"
-    severity = _pod_severity(data, workload, layout)
+    severity = _pod_severity(workload, layout)
+    faults.stage = Stage(EVERY if is_builtin else NEVER, severity)
+    if layout.template:
+        metadata = (*layout.template, "metadata")
+        check_labels_and_annotations(faults, mapping(dig(data, *metadata)), metadata)
     if not is_builtin:
-        faults.stage = Stage(NEVER, severity)
         check_scheduling_fields(faults, data, workload)
         return
     kind = workload.ref.kind
-    faults.stage = Stage(EVERY, severity)
     if faults.makes_pods:
         _CONTROLLER_CHECKS[kind](faults, data, workload)
         if not faults.require(mapping(dig(data, *layout.parent)), layout.parent, "template"):
@@ -42,13 +46,13 @@ def check_workload(faults: Faults, data: Data, workload: Workload, layout: Layou
     check_pod(faults, data, workload)
 
 
-def _pod_severity(data: Data, workload: Workload, layout: Layout) -> Severity:
+def _pod_severity(workload: Workload, layout: Layout) -> Severity:
     if workload.idle or not workload.replicas:
         return "note"
     may_match_no_node = workload.controller == "DaemonSet" and (
         workload.spec.node_selector or workload.spec.required_nodes or workload.spec.node_name
     )
-    is_count_unknown = bool(layout.replicas) and isinstance(dig(data, *layout.replicas), str)
+    is_count_unknown = any(each.path[-1] in _COUNTING_FIELDS for each in workload.unknowns)
     return "warning" if layout.configured or may_match_no_node or is_count_unknown else "error"
 
 
