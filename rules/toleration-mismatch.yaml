@@ -30,7 +30,7 @@ examples:
         metadata: {labels: {app: agent}}
         spec:
           tolerations:
-            - {key: dedicated, value: database, effect: NoSchedule}
+            - {key: dedicated, value: DB, effect: NoSchedule}
           containers:
             - name: agent
               image: example.com/agent:1.0

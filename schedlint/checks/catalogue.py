@@ -13,6 +13,10 @@ from schedlint.kube.problem import Severity
 from schedlint.source.reader import read_documents
 
 POLICY = "policy"
+OUTCOMES = (
+    "rejected", "pending", "rollout-stalls", "scale-stalls", "drain-blocks", "no-failover", "ineffective", "risky",
+    POLICY,
+)  # fmt: skip
 
 
 class Examples(NamedTuple):

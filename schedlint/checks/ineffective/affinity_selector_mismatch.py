@@ -1,0 +1,91 @@
+"""A pod affinity term that matches no known pod, and looks meant for the workload's own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schedlint.api.fields import dig
+from schedlint.checks.context import Context
+from schedlint.checks.finding import Finding
+from schedlint.checks.ineffective import resemblance
+from schedlint.checks.ineffective.resemblance import Likeness
+from schedlint.checks.written import sites
+from schedlint.checks.written.phrases import listed
+from schedlint.checks.written.sites import AFFINITY, SPREAD, TopologyRule
+from schedlint.checks.written.subject import Spec, spec_of, workload_check
+from schedlint.kube.selectors import LabelSelector
+from schedlint.kube.workloads import Workload
+from schedlint.scheduler.pod import PodSelector
+from schedlint.simulation.admitted import Admitted
+from schedlint.source.placeholders import has_placeholder
+
+RULE = "affinity-selector-mismatch"
+
+
+def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
+    terms = [(rule, selector) for rule, selector in sites.resolved_rules(admitted.pod) if rule.kind != SPREAD]
+    idle = [(rule, selector) for rule, selector in terms if not context.world.pods.matching(selector).pods]
+    if not idle or resemblance.has_unsettled_labels(admitted.workload):
+        return
+    subject = spec_of(admitted, context)
+    about_itself = {(rule.kind, rule.key) for rule, selector in terms if selector.matches(admitted.pod)}
+    for rule, selector in idle:
+        if rule.kind == AFFINITY and rule.required and subject.is_pending:
+            continue
+        has_twin = (rule.kind, rule.key) in about_itself
+        if rule.selector is None:
+            at = subject.at(rule.path, "labelSelector is missing")
+            fixes = (resemblance.select_own_pods(admitted.workload),)
+            yield Finding(RULE, f"its {rule.kind} term has no labelSelector, so it matches no pod", at, fixes=fixes)
+        elif sites.is_unsettled(*rule.selector.requirements):
+            continue
+        elif not rule.selector.matches(admitted.pod.labels):
+            yield from _wrong_labels(subject, admitted, rule, rule.selector, has_twin)
+        elif not has_twin and not rule.selector.is_empty:
+            yield from _wrong_namespaces(subject, rule, selector)
+
+
+def _consequence(rule: TopologyRule) -> str:
+    if rule.kind != AFFINITY:
+        return f"nothing keeps the replicas in different domains of {rule.key}"
+    return "the pods stay Pending until one runs" if rule.required else "the preference does nothing"
+
+
+def _wrong_labels(
+    subject: Spec, admitted: Admitted, rule: TopologyRule, selector: LabelSelector, has_twin: bool
+) -> Iterator[Finding]:
+    workload, labels, context = admitted.workload, admitted.pod.labels, subject.context
+    likeness = resemblance.likeness(selector, workload, labels)
+    # A second term, or a wish to run beside something, is usually about another application.
+    if likeness < (Likeness.TYPO if has_twin or rule.kind == AFFINITY else Likeness.POSSIBLE):
+        return
+    if any(selector.matches(refused.pod_labels) for refused in context.options.refused.all(Workload)):
+        return
+    yield Finding(
+        RULE,
+        f"its {rule.kind} selects {selector}, which matches no known pod, not even its own",
+        resemblance.at_first_miss(workload.ref, (*subject.path, *rule.path, "labelSelector"), selector, labels),
+        None if likeness > Likeness.POSSIBLE or "Pod" in context.world.cluster.complete else "note",
+        also=(resemblance.at_labels(workload),),
+        notes=(_consequence(rule),),
+        fixes=(resemblance.select_own_pods(workload),),
+    )
+
+
+def _wrong_namespaces(subject: Spec, rule: TopologyRule, selector: PodSelector) -> Iterator[Finding]:
+    document, own = subject.context.document(subject.ref), subject.ref.namespace
+    names, term = sorted(selector.namespaces or ()), dig(document, *subject.path, *rule.path)
+    if not names or own in names or dig(term, "namespaceSelector") or any(map(has_placeholder, (own, *names))):
+        return
+    yield Finding(
+        RULE,
+        f"its {rule.kind} selects its own labels, but only in {listed(names)}, and it runs in {own}",
+        subject.at((*rule.path, "namespaces"), f"{own} is not listed"),
+        # Without a namespace of its own, the workload may be applied to one of those.
+        None if dig(document, "metadata", "namespace") else "note",
+        notes=(_consequence(rule),),
+        fixes=("remove `namespaces`, which defaults to the pod's own",),
+    )
+
+
+CHECKS = (workload_check(RULE, check, sites.has_pod_affinity),)

@@ -1,0 +1,81 @@
+"""A NotIn that names a key or a value which no node has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schedlint.checks.context import Context
+from schedlint.checks.finding import Finding
+from schedlint.checks.written.future_nodes import known_values, may_appear, unknown_keys
+from schedlint.checks.written.near_miss import is_misspelling, misspelling_of, short_name
+from schedlint.checks.written.node_labels import REPLACED_BY
+from schedlint.checks.written.phrases import nodes_named, values_text
+from schedlint.checks.written.sites import Expression, expressions, is_unsettled
+from schedlint.checks.written.subject import Spec, spec_of, workload_check
+from schedlint.kube.selectors import Requirement
+from schedlint.simulation.admitted import Admitted
+
+RULE = "notin-excludes-nothing"
+
+
+def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
+    subject, world = spec_of(admitted, context), context.world
+    for each in expressions(subject.spec):
+        requirement, excluded = each.requirement, each.requirement._replace(operator="In")
+        if requirement.operator != "NotIn" or is_unsettled(requirement) or requirement.key in unknown_keys(world.nodes):
+            continue
+        if found := _misspelt_value(subject, each) or _misspelt_key(subject, each):
+            yield found
+        elif world.nodes.all and not world.nodes.meeting(excluded) and not may_appear(world, excluded):
+            at = subject.at((*each.path, "values"), "no node has such a value")
+            notes = (values_text(world.nodes, requirement.key),)
+            yield Finding(RULE, f"{requirement} excludes no node of this cluster", at, "note", notes=notes)
+
+
+def _excluded(each: Expression, key: str) -> set[str]:
+    """A term may list several spellings, to suit several providers."""
+    return {value for r in each.term.expressions if r.key == key and r.operator == "NotIn" for value in r.values}
+
+
+def _misspelt_value(subject: Spec, each: Expression) -> Finding | None:
+    world, key = subject.context.world, each.requirement.key
+    known = known_values(world.nodes, world.cluster.provisioners, key)
+    for position, value in enumerate(each.requirement.values):
+        if value in world.nodes.topology(key).by_value:
+            continue
+        if (meant := misspelling_of(value, known)) and meant not in _excluded(each, key):
+            return Finding(
+                RULE,
+                f'NotIn "{value}" excludes nothing: the nodes have {key}={meant}',
+                subject.at((*each.path, "values", position), "no node has this value"),
+                notes=_still_reached(subject, each, Requirement(key, "In", (meant,))),
+                fixes=(f'write "{meant}"',),
+            )
+    return None
+
+
+def _misspelt_key(subject: Spec, each: Expression) -> Finding | None:
+    index, (key, _, values) = subject.context.world.nodes, each.requirement
+    if index.topology(key).labelled or key in REPLACED_BY:
+        return None
+    for real in index.label_keys:
+        meant = Requirement(real, "In", values)
+        lacks_prefix = key == short_name(real) and index.meeting(meant)
+        if (lacks_prefix or is_misspelling(key, real)) and not _excluded(each, real):
+            return Finding(
+                RULE,
+                f"{each.requirement} excludes nothing: the nodes' label is {real}",
+                subject.at((*each.path, "key"), "no node has this label"),
+                notes=_still_reached(subject, each, meant),
+                fixes=(f'write "{real}"',),
+            )
+    return None
+
+
+def _still_reached(subject: Spec, each: Expression, meant: Requirement) -> tuple[str, ...]:
+    index = subject.context.world.nodes
+    nodes = subject.reach & index.meeting(meant) if each.required else 0
+    return (f"the pods can run on {nodes_named(index, nodes)} with {meant}",) if nodes else ()
+
+
+CHECKS = (workload_check(RULE, check, lambda spec: spec.required_nodes or spec.preferred_nodes, needs_inventory=True),)

@@ -1,0 +1,57 @@
+"""Terms are alternatives, so exclusions in separate terms admit what each other excludes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from schedlint.checks.finding import Finding
+from schedlint.checks.written.phrases import nodes_named
+from schedlint.checks.written.sites import NODE_TERMS
+from schedlint.checks.written.subject import Spec, spec_checks
+from schedlint.kube.selectors import NodeSelectorTerm, Requirement
+
+RULE = "notin-terms-cancel"
+_MOST_PAIRS = 500
+
+
+def check(subject: Spec) -> Iterator[Finding]:
+    terms = subject.spec.required_nodes or ()
+    if (pair := cancelling_terms(terms)) is None:
+        return
+    index, (first, second) = subject.context.world.nodes, pair
+    merged = list(dict.fromkeys((*_requirements(terms[first]), *_requirements(terms[second]))))
+    exclusions = _own(terms[first], terms[second]) + _own(terms[second], terms[first])
+    slipping = subject.reach & (index.matching_term(terms[first]) ^ index.matching_term(terms[second]))
+    yield Finding(
+        RULE,
+        f"{' and '.join(map(str, exclusions))} are in separate terms, so a node has to pass only one",
+        subject.at((*NODE_TERMS, second), "this term admits nodes that the other excludes"),
+        also=(subject.at((*NODE_TERMS, first), "terms are joined by OR"),),
+        notes=(f"the pods can still run on {nodes_named(index, slipping)} that one term excludes",) if slipping else (),
+        fixes=(f"merge them into one term: {' and '.join(map(str, merged))}",),
+    )
+
+
+def cancelling_terms(terms: tuple[NodeSelectorTerm, ...]) -> tuple[int, int] | None:
+    """The positions of two terms that differ only in what they exclude."""
+    for first, second in islice(combinations(range(len(terms)), 2), _MOST_PAIRS):
+        ours, theirs = _own(terms[first], terms[second]), _own(terms[second], terms[first])
+        if ours and theirs and all(each.operator in ("NotIn", "DoesNotExist") for each in ours + theirs):
+            # "Not this value, or no such label" is redundant, and does what it says.
+            same_keys = {each.key for each in ours} == {each.key for each in theirs}
+            if not (same_keys and any(all(r.operator == "DoesNotExist" for r in side) for side in (ours, theirs))):
+                return first, second
+    return None
+
+
+def _requirements(term: NodeSelectorTerm) -> list[Requirement]:
+    return [each._replace(values=tuple(sorted(each.values))) for each in (*term.expressions, *term.fields)]
+
+
+def _own(term: NodeSelectorTerm, other: NodeSelectorTerm) -> list[Requirement]:
+    shared = set(_requirements(other))
+    return [each for each in _requirements(term) if each not in shared]
+
+
+CHECKS = spec_checks(RULE, check, lambda spec: spec.required_nodes and len(spec.required_nodes) > 1)

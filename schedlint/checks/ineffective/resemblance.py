@@ -1,0 +1,93 @@
+"""Whether a selector that misses a workload's pods looks meant for them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+from schedlint.checks.finding import Location
+from schedlint.checks.written.near_miss import is_misspelling, words
+from schedlint.checks.written.phrases import labels_text
+from schedlint.checks.written.sites import requirement_path
+from schedlint.kube.problem import FieldPath
+from schedlint.kube.refs import ObjectRef
+from schedlint.kube.selectors import Labels, LabelSelector, Requirement
+from schedlint.kube.workloads import Workload
+from schedlint.source.placeholders import has_placeholder
+
+# Words that get added to a name without naming another application.
+_FILLERS = frozenset(("app", "application", "deploy", "deployment", "my", "pod", "pods", "server", "service", "svc"))
+# Labels that pick out other pods of the same application.
+_VARIANT_KEYS = frozenset(("canary", "color", "colour", "role", "slot", "track", "version"))
+
+
+class Likeness(IntEnum):
+    NONE = 0
+    POSSIBLE = 1
+    LIKELY = 2
+    TYPO = 3
+
+
+def misses(selector: LabelSelector, labels: Labels) -> Iterator[tuple[int, Requirement]]:
+    """The requirements that the labels fail, with their positions."""
+    return ((n, each) for n, each in enumerate(selector.requirements) if not each.admits(labels.get(each.key)))
+
+
+def likeness(selector: LabelSelector, workload: Workload, labels: Labels) -> Likeness:
+    """That of the least alike of the requirements which the pods' labels fail."""
+    failed = [each for _, each in misses(selector, labels)]
+    rest_match = any(each.operator == "In" and each not in failed for each in selector.requirements)
+    return min((_likeness(each, workload, labels, rest_match) for each in failed), default=Likeness.NONE)
+
+
+def _likeness(wanted: Requirement, workload: Workload, labels: Labels, rest_match: bool) -> Likeness:
+    if wanted.operator != "In":
+        return Likeness.NONE
+    key = wanted.key
+    if key in labels:
+        return max((_value_likeness(value, labels[key], workload) for value in wanted.values), default=Likeness.NONE)
+    keys = [real for real, value in workload.pod_labels.items() if value in wanted.values]
+    if any(is_misspelling(key, real) for real in keys):
+        return Likeness.TYPO
+    if keys or workload.ref.name in wanted.values or workload.labels.get(key) in wanted.values:
+        return Likeness.LIKELY
+    if rest_match:
+        return Likeness.POSSIBLE if key.rpartition("/")[2] in _VARIANT_KEYS else Likeness.LIKELY
+    return Likeness.NONE
+
+
+def _value_likeness(written: str, real: str, workload: Workload) -> Likeness:
+    if is_misspelling(written, real):
+        return Likeness.TYPO
+    ours, theirs = (set(words(value)) - _FILLERS for value in (written, real))
+    if written == workload.ref.name or (ours and ours == theirs):
+        return Likeness.LIKELY
+    # web-db beside web may well be another application.
+    return Likeness.POSSIBLE if ours and theirs and (ours < theirs or theirs < ours) else Likeness.NONE
+
+
+def has_unsettled_labels(workload: Workload) -> bool:
+    return bool(workload.unknowns) and (
+        not workload.pod_labels or any(has_placeholder(text) for pair in workload.pod_labels.items() for text in pair)
+    )
+
+
+def at_first_miss(ref: ObjectRef, path: FieldPath, selector: LabelSelector, labels: Labels) -> Location:
+    """The requirement to blame, in the selector at `path`."""
+    for position, each in misses(selector, labels):
+        has = f"the pods have {each.key}={labels[each.key]}" if each.key in labels else f"the pods have no {each.key}"
+        return Location(ref, (*path, *requirement_path(selector, position)), has)
+    return Location(ref, path)
+
+
+def at_labels(workload: Workload) -> Location:
+    return Location(workload.ref, workload.labels_path, f"the pods' labels: {labels_text(workload.pod_labels)}")
+
+
+def own_selector(workload: Workload) -> LabelSelector:
+    return workload.selector or LabelSelector(tuple(workload.pod_labels.items()))
+
+
+def select_own_pods(workload: Workload) -> str:
+    selector = own_selector(workload)
+    return "give the pods a label, and select it" if selector.is_empty else f"select {selector}"

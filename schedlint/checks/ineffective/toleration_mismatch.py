@@ -1,0 +1,89 @@
+"""A toleration that nearly matches a taint."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from schedlint.checks.context import Context
+from schedlint.checks.finding import Finding
+from schedlint.checks.written.near_miss import is_misspelling, short_name, words
+from schedlint.checks.written.node_labels import CONTROL_PLANE, MASTER
+from schedlint.checks.written.phrases import nodes_named
+from schedlint.checks.written.subject import spec_of, workload_check
+from schedlint.kube.taints import PREFER_NO_SCHEDULE, Taint, Toleration
+from schedlint.scheduler.plugins import node_affinity
+from schedlint.simulation.admitted import Admitted
+
+RULE = "toleration-mismatch"
+_MEANS_PRESENT = ("", "true", "yes", "present", "exists", "1")
+
+
+def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
+    world, spec = context.world, admitted.pod.spec
+    index, subject = world.nodes, spec_of(admitted, context)
+    untolerated = [each for each in index.untolerated(spec.tolerations) if each.effect != PREFER_NO_SCHEDULE]
+    if not untolerated or admitted.unknowns or spec.node_name:
+        return
+    taints = [*index.taints, *(taint for pool in world.cluster.provisioners for taint in pool.taints)]
+    near = [
+        (number, field, taint)
+        for number, toleration in enumerate(subject.spec.tolerations)
+        for taint in untolerated
+        if (field := _slip(toleration, taint, taints))
+    ]
+    if not near or (not subject.reach and subject.is_pending):
+        return
+    mended = spec.tolerations + tuple(Toleration(t.key, "Equal", t.value, t.effect) for _, _, t in near)
+    opened = node_affinity.matching(spec, index) & ~index.repelling(mended)
+    for number, field, taint in near:
+        nodes = opened & index.taints[taint]
+        yield Finding(
+            RULE,
+            f"its toleration misses the taint {taint}"
+            + (f", which keeps the pods off {nodes_named(index, nodes)}" if nodes else ""),
+            subject.at(("tolerations", number, field), f'the taint\'s {field} is "{getattr(taint, field)}"'),
+            None if nodes else "note",
+            fixes=(_fix(field, taint),),
+        )
+
+
+def _slip(toleration: Toleration, taint: Taint, taints: Sequence[Taint]) -> str | None:
+    """The one field that keeps the toleration from matching, if it looks like a slip."""
+    if not toleration.key or taint.is_passing:
+        return None
+    if toleration._replace(effect="").tolerates(taint):
+        return "effect"
+    if toleration.key == taint.key:
+        is_near = toleration._replace(value=taint.value).tolerates(taint) and _alike(toleration.value, taint.value)
+        field = "value"
+    else:
+        is_near = _is_near_key(toleration.key, taint.key) and toleration._replace(key=taint.key).tolerates(taint)
+        field = "key"
+    return field if is_near and not any(map(toleration.tolerates, taints)) else None
+
+
+def _is_near_key(written: str, real: str) -> bool:
+    return (written, real) == (MASTER, CONTROL_PLANE) or written == short_name(real) or is_misspelling(written, real)
+
+
+def _alike(written: str, real: str) -> bool:
+    """`dedicated=web` beside a taint `dedicated=db` is for another pool, and no slip."""
+    if not written or not real or is_misspelling(written, real):
+        return True
+    if written.lower() in _MEANS_PRESENT and real.lower() in _MEANS_PRESENT:
+        return True
+    short, long = sorted((written.lower(), real.lower()), key=len)
+    letters = iter(long)
+    is_abbreviation = short[0] == long[0] and all(letter in letters for letter in short)
+    return is_abbreviation and long.isalpha() and len(words(long)) == 1
+
+
+def _fix(field: str, taint: Taint) -> str:
+    if field == "key" and taint.key == CONTROL_PLANE:
+        return f"tolerate {CONTROL_PLANE} too: that taint replaced {MASTER}"
+    if field == "effect":
+        return f"remove `effect` to tolerate every effect, or add a toleration with effect: {taint.effect}"
+    return f'write {field}: "{getattr(taint, field)}"' + (", or use operator: Exists" if field == "value" else "")
+
+
+CHECKS = (workload_check(RULE, check, lambda spec: spec.tolerations, needs_inventory=True, explains_idleness=True),)

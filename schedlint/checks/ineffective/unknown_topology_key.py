@@ -1,0 +1,86 @@
+"""A topologyKey that the nodes do not carry."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from schedlint.checks.finding import Finding
+from schedlint.checks.written import sites
+from schedlint.checks.written.future_nodes import may_appear, unknown_keys
+from schedlint.checks.written.near_miss import is_misspelling, misspelling_of, short_name
+from schedlint.checks.written.node_labels import REPLACED_BY, WELL_KNOWN
+from schedlint.checks.written.phrases import listed, nodes_named
+from schedlint.checks.written.sites import ANTI_AFFINITY, TopologyRule
+from schedlint.checks.written.subject import Spec, spec_checks
+from schedlint.kube.selectors import Requirement
+from schedlint.source.placeholders import has_placeholder
+
+RULE = "unknown-topology-key"
+
+
+def check(subject: Spec) -> Iterator[Finding]:
+    index = subject.context.world.nodes
+    for rule in sites.topology_rules(subject.spec):
+        labelled = index.topology(rule.key).labelled
+        if (labelled and labelled == index.all) or rule.key in REPLACED_BY or has_placeholder(rule.key):
+            continue
+        if labelled:
+            yield from _on_other_nodes(subject, rule, labelled)
+        # Anything else that is required keeps the pods Pending, which is reported as such.
+        elif rule.kind == ANTI_AFFINITY or not rule.required or not subject.is_pending:
+            yield from _on_no_node(subject, rule)
+
+
+def _meant(key: str, known: Iterable[str]) -> str | None:
+    known = [real for real in known if real not in REPLACED_BY]
+    name = short_name(key)
+    alike = (real for real in known if short_name(real) == name or is_misspelling(name, short_name(real)))
+    return misspelling_of(key, known) or next(alike, None)
+
+
+def _consequence(rule: TopologyRule) -> str:
+    if rule.kind == ANTI_AFFINITY:
+        return "its anti-affinity keeps nothing apart"
+    return f"its {rule.kind} {'admits no node' if rule.required else 'does nothing'}"
+
+
+def _on_no_node(subject: Spec, rule: TopologyRule) -> Iterator[Finding]:
+    world, key = subject.context.world, rule.key
+    at = subject.at((*rule.path, "topologyKey"), "no node has this label")
+    if key in unknown_keys(world.nodes):
+        return
+    if subject.admitted and world.nodes.all and not may_appear(world, Requirement(key, "Exists")):
+        keys = world.nodes.label_keys
+        meant = _meant(key, sorted(keys, key=lambda real: real not in WELL_KNOWN))
+        usual = [real for real in keys if real in WELL_KNOWN and world.nodes.topology(real).count(world.nodes.all) > 1]
+        fix = f'write "{meant}"' if meant else "label the nodes" + (f", or use {listed(usual)}" if usual else "")
+        message = f"no node has the label {key}, so {_consequence(rule)}"
+        yield Finding(RULE, message, at, None if rule.required or meant else "note", fixes=(fix,))
+    elif meant := _meant_well_known(key):
+        message = f"Kubernetes sets no label {key}; without it, {_consequence(rule)}"
+        yield Finding(RULE, message, at._replace(label="not a well-known label"), fixes=(f'write "{meant}"',))
+
+
+def _meant_well_known(key: str) -> str | None:
+    """Any cluster may have a `zone` label of its own, but hardly a `kubernetes.io/zone`."""
+    if key in WELL_KNOWN:
+        return None
+    is_reserved = key.rpartition("/")[0].endswith(("kubernetes.io", "k8s.io"))
+    return _meant(key, WELL_KNOWN) if is_reserved else misspelling_of(key, WELL_KNOWN)
+
+
+def _on_other_nodes(subject: Spec, rule: TopologyRule, labelled: int) -> Iterator[Finding]:
+    if rule.kind != ANTI_AFFINITY or not rule.required:
+        return
+    index, reach = subject.context.world.nodes, subject.reach
+    if bare := reach & ~labelled:
+        yield Finding(
+            RULE,
+            f"its anti-affinity keeps nothing apart on {nodes_named(index, bare)} with no {rule.key} label",
+            subject.at((*rule.path, "topologyKey"), "nodes without this label take any number of replicas"),
+            None if bare == reach else "note",
+            fixes=(f"label those nodes, or keep the pods off them with {{key: {rule.key}, operator: Exists}}",),
+        )
+
+
+CHECKS = spec_checks(RULE, check, sites.has_topology_rules)

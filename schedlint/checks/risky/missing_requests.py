@@ -1,0 +1,69 @@
+"""A container that requests no cpu or no memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schedlint.checks.context import Context
+from schedlint.checks.finding import Finding, Location
+from schedlint.checks.written.phrases import listed
+from schedlint.checks.written.subject import workload_check
+from schedlint.kube.pods import Container, PodSpec
+from schedlint.kube.problem import FieldPath
+from schedlint.kube.quantity import CPU, MEMORY
+from schedlint.kube.requests import qos_class
+from schedlint.simulation.admitted import Admitted
+
+RULE = "missing-requests"
+
+
+def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
+    workload, spec = admitted.workload, admitted.pod.spec
+    if any("resources" in unknown.path for unknown in workload.unknowns) or _is_refused_for_it(admitted):
+        return
+    gaps = list(_gaps(spec))
+    if not gaps:
+        return
+    at, *also = (
+        Location(workload.ref, (*workload.spec_path, *path, *_nearest(container)), f"no {' or '.join(names)} request")
+        for path, container, names in gaps
+    )
+    containers = listed(f'"{container.name}"' for _, container, _ in gaps)
+    missing = [name for name in (CPU, MEMORY) if any(name in names for _, _, names in gaps)]
+    notes = ["the scheduler counts that as 0, and so can fill a node past what it can run"]
+    if qos_class(spec) == "BestEffort":
+        notes.append("the pods are BestEffort, the first to be evicted when a node runs short")
+    who = f"container {containers} requests" if len(gaps) == 1 else f"containers {containers} request"
+    yield Finding(
+        RULE,
+        f"{who} no {' or '.join(missing)}",
+        at,
+        also=tuple(also[:3]),
+        notes=tuple(notes),
+        fixes=(f"set {' and '.join(missing)} under resources.requests, or give the namespace a LimitRange",),
+    )
+
+
+def _gaps(spec: PodSpec) -> Iterator[tuple[FieldPath, Container, list[str]]]:
+    """An ordinary init container is left out: it runs alone, within what the others request."""
+    for field, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
+        for number, container in enumerate(containers):
+            if (CPU in container.requests and MEMORY in container.requests) or not (
+                field == "containers" or container.sidecar
+            ):
+                continue
+            supplied = {*container.requests, *container.limits, *spec.requests, *spec.limits}
+            if names := [name for name in (CPU, MEMORY) if name not in supplied]:
+                yield (field, number), container, names
+
+
+def _nearest(container: Container) -> FieldPath:
+    return ("resources", "requests") if container.requests else ("resources",) if container.limits else ("name",)
+
+
+def _is_refused_for_it(admitted: Admitted) -> bool:
+    """A quota that demands the values refuses the pods, and that finding says so."""
+    return not admitted.created and any(problem.rule == "quota-exceeded" for problem in admitted.problems)
+
+
+CHECKS = (workload_check(RULE, check, lambda spec: any(_gaps(spec))),)

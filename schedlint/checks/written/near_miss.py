@@ -1,0 +1,45 @@
+"""Tells a slip of the finger from another name. Stricter than a suggestion, since a near miss fails the run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+
+def words(name: str) -> list[str]:
+    return [word for word in re.split(r"[-_./ ]", name.lower()) if word]
+
+
+def is_misspelling(written: str, real: str) -> bool:
+    """The two differ only in case and punctuation, or by one letter. `zone-a` and `zone-b` are different names."""
+    if written == real or abs(len(written) - len(real)) > 3:
+        return False
+    ours, theirs = words(written), words(real)
+    if "".join(ours) == "".join(theirs):
+        return True
+    differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+    return len(ours) == len(theirs) and len(differing) == 1 and _is_one_slip(*differing[0])
+
+
+def _is_one_slip(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    # Sizes such as large and xlarge are as close as a slip.
+    if len(long) < 4 or not (short + long).isalpha() or long == f"x{short}":
+        return False
+    start = next((index for index, letter in enumerate(short) if letter != long[index]), len(short))
+    if len(short) != len(long):
+        return short[start:] == long[start + 1 :]
+    if short[start + 1 :] == long[start + 1 :]:
+        return len(short) > 4 and start < len(short) - 1  # a last letter may count: poola, poolb
+    return short[start : start + 2] == long[start : start + 2][::-1] and short[start + 2 :] == long[start + 2 :]
+
+
+def misspelling_of(written: str, known: Iterable[str]) -> str | None:
+    """The known name that was meant, if `written` is not itself known."""
+    known = list(known)
+    return None if written in known else next((real for real in known if is_misspelling(written, real)), None)
+
+
+def short_name(key: str) -> str:
+    """A label key without its prefix."""
+    return key.rpartition("/")[2].lower()

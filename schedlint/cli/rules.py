@@ -1,0 +1,112 @@
+"""`schedlint rules`: list the rules, show one, or test policies."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from schedlint.checks.catalogue import OUTCOMES, Rule, builtin_rules, load_policies
+from schedlint.cli.options import complete_rules, config_option
+from schedlint.engine.config import load_config
+from schedlint.inventory.fields import printable
+from schedlint.kube.problem import InputError
+from schedlint.kube.spelling import nearest
+
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+
+
+@click.command("rules")
+@click.argument("names", nargs=-1, metavar="[ID]...", shell_complete=complete_rules)
+@click.option(
+    "--test", is_flag=True, help="Run the examples of the configured policies, or of the ids, files and folders named."
+)
+@config_option
+def command(names: tuple[str, ...], test: bool, config: str | None) -> None:
+    """List the rules, or show one with its examples."""
+    if test:
+        raise click.exceptions.Exit(0 if _test(_to_test(names, config)) else 1)
+    policies = load_policies(load_config(config).policies)
+    if names:
+        _print("\n\n".join("\n".join(_page(_find(name, policies))) for name in names))
+    else:
+        _print("\n".join(_table([*builtin_rules().values(), *policies])))
+
+
+def _print(text: str) -> None:
+    click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def _find(name: str, policies: Sequence[Rule]) -> Rule:
+    by_id = {policy.id: policy for policy in policies}
+    if rule := by_id.get(name) or builtin_rules().get(name):
+        return rule
+    meant = nearest(name, (*builtin_rules(), *by_id), 0.6)
+    hint = f'did you mean "{meant}"?' if meant else "`schedlint rules` lists them"
+    raise InputError(f'there is no rule "{name}"; {hint}')
+
+
+def _table(rules: Sequence[Rule]) -> Iterator[str]:
+    width = max(len(rule.id) for rule in rules)
+    for outcome in OUTCOMES:
+        yield click.style(outcome, bold=True)
+        for rule in (rule for rule in rules if rule.outcome == outcome):
+            severity = click.style(f"{rule.severity:7}", fg=_COLOURS[rule.severity])
+            origin = " (opt-in)" if rule.opt_in else f" ({rule.file})" if rule.file else ""
+            yield f"  {printable(rule.id):{width}}  {severity}  {printable(rule.summary + origin)}"
+    yield "\n`schedlint rules ID` shows a rule with its examples."
+
+
+def _page(rule: Rule) -> Iterator[str]:
+    width = min(100, shutil.get_terminal_size().columns)
+    yield f"{click.style(printable(rule.id), bold=True)}: {printable(rule.summary)}"
+    yield f"{click.style(rule.severity, fg=_COLOURS[rule.severity])} by default; outcome: {rule.outcome}"
+    if rule.opt_in:
+        yield f"Off unless the config has `rules: {{{rule.id}: {rule.severity}}}`, or --select names it."
+    if rule.file:
+        yield f"Declared in {printable(rule.file)}"
+    examples = rule.examples
+    survive = "".join(f", with --survive {printable(key)}" for key in examples.survive)
+    sections = {
+        "Why": textwrap.fill(rule.why, width - 2),
+        "Fix": textwrap.fill(rule.fix, width - 2),
+        "Inventory of the examples": examples.inventory,
+        f"Reported{survive}": examples.failing,
+        f"Not reported{survive}": examples.passing,
+    }
+    for heading, text in sections.items():
+        if text:
+            yield f"\n{click.style(heading, bold=True)}"
+            yield from (f"  {printable(line)}" for line in text.splitlines())
+
+
+def _to_test(names: Sequence[str], config: str | None) -> list[Rule]:
+    paths = [name for name in names if Path(name).suffix or os.sep in name or Path(name).is_dir()]
+    ids = [name for name in names if name not in paths]
+    configured = load_policies(load_config(config).policies) if ids or not names else []
+    if not names and not configured:
+        raise InputError("there is no policy to test: name a file, or list some under `policies` in the config")
+    return [*load_policies(paths), *(_find(name, configured) for name in ids)] if names else configured
+
+
+def _test(rules: Sequence[Rule]) -> bool:
+    from schedlint.engine.examples import example_faults
+
+    tested = [rule for rule in rules if rule.examples.failing]
+    if not tested:
+        raise InputError(f"{rules[0].file}: no policy has `examples`, so there is nothing to test")
+    failed = 0
+    for rule in rules:
+        faults = list(example_faults(rule)) if rule.examples.failing else []
+        word, colour = ("FAIL", "red") if faults else ("ok", "green") if rule.examples.failing else ("skip", "yellow")
+        remark = f" ({rule.file})" if faults and rule.file else "" if rule.examples.failing else " (no examples)"
+        _print(f"{click.style(f'{word:4}', fg=colour)} {printable(rule.id + remark)}")
+        for fault in faults:
+            _print(f"     {printable(fault)}")
+        failed += bool(faults)
+    _print(f"{len(tested) - failed} passed, {failed} failed, {len(rules) - len(tested)} without examples")
+    return not failed
