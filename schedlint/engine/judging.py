@@ -77,7 +77,10 @@ class Judge:
         self.found += (Judged(finding, applied.entries[finding.at.ref], applied.entries) for finding in wanted)
 
     def _analyse(self, applied: Applied) -> Analysis:
-        analysis = analyse(applied.manifests, self._loaded.cluster, self._options._replace(refused=applied.refused))
+        options = self._options._replace(
+            refused=applied.refused, document=lambda ref: applied.entries[ref].document.data
+        )
+        analysis = analyse(applied.manifests, self._loaded.cluster, options)
         for rules, ref, error in analysis.crashes:
             entry = applied.entries.get(ref) if ref else None
             self.errors.append(internal_error(rules, entry.document.file if entry else self._where(), ref, error))
