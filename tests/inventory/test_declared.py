@@ -7,7 +7,7 @@ from jsonschema import Draft202012Validator
 from schedlint.inventory import declared
 from schedlint.inventory.load import load_cluster
 from tests.inventory.helpers import HEAD, refusal, show
-from tests.support import deployment, documents, inventory
+from tests.support import REPOSITORY, deployment, documents, inventory
 
 POOLS = HEAD + "pools:\n"
 
@@ -144,3 +144,9 @@ def test_encodings(project, encode):
 def test_the_schema_is_one_that_editors_can_use():
     path = Path(declared.__file__).with_name("inventory.schema.json")
     Draft202012Validator.check_schema(json.loads(path.read_text()))
+
+
+def test_the_manuals_example_loads(project):
+    example = (REPOSITORY / "docs/inventories.md").read_text().partition("```yaml\n")[2].partition("```")[0]
+    shown = show(project, example)
+    assert (shown["nodes"], shown["maxNodes"], shown["objects"]) == (5, 14, {"PriorityClass": 1})
