@@ -87,6 +87,11 @@ def with_range(seen: dict[int, str], minors: set[int]) -> str:
     return f"{spelling}@{first if first > min(minors) else ''}-{last if last < max(minors) else ''}"
 
 
+def struct_line(fields: ByVersion) -> dict[str, str]:
+    minors = {minor for seen in fields.values() for minor in seen}
+    return {field: with_range(fields[field], minors) for field in sorted(fields)}
+
+
 def section(entries: dict[str, Any]) -> str:
     """One entry a line, so that a new version gives a readable diff."""
     lines = (f"{json.dumps(key)}:{json.dumps(entries[key], separators=(',', ':'))}" for key in sorted(entries))
@@ -103,9 +108,7 @@ def main() -> None:
             collect(server, kinds, types)
     minors = set(kinds["v1 Pod"])
     kind_lines = {kind: with_range(seen, minors) for kind, seen in kinds.items()}
-    type_lines = {
-        name: {field: with_range(fields[field], minors) for field in sorted(fields)} for name, fields in types.items()
-    }
+    type_lines = {name: struct_line(fields) for name, fields in types.items()}
     TABLE.write_text(f'{{"kinds":{section(kind_lines)},\n"types":{section(type_lines)}}}\n')
 
 

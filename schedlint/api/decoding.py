@@ -26,6 +26,8 @@ _UNREAD = frozenset(
     }
 )
 _UNREAD_WITH_STATUS = _UNREAD | {"status"}
+# What is edited in a dump is its labels and amounts. It may hold 150,000 pods, so the rest is taken on trust.
+_UNEDITED = _UNREAD_WITH_STATUS | {"ownerReferences", "tolerations", "volumes", "ports", "affinity"}
 
 
 class Subject(NamedTuple):
@@ -86,8 +88,8 @@ def decode_trusted(document: Document, subject: Subject) -> list[Problem]:
     """Only the errors that would make the model misread an object. One with a uid came from a server of any age."""
     if not (subject.builtin and subject.is_exact):
         return []
-    skipped = _UNREAD if subject.ref.kind == "Node" else _UNREAD_WITH_STATUS
     is_dumped = dig(document.data, "metadata", "uid") is not None
+    skipped = _UNREAD if subject.ref.kind == "Node" else _UNEDITED if is_dumped else _UNREAD_WITH_STATUS
     walk = SchemaWalk(document, meant(None), skipped, allows_unknown=is_dumped)
     walk.check(document.data, subject.builtin.type)
     return [problem for problem in walk.problems if problem.severity == "error"]

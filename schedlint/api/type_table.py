@@ -2,7 +2,7 @@
 
 `kinds` maps "apiVersion kind" to "type resource scope". `types` maps each struct to its fields' types: a scalar's
 name, another struct's, `[]type` or `{}type`. A suffix `@31-33` gives the minor versions that have the entry;
-either end may be open.
+an end is open where the entry is as old, or as recent, as what holds it.
 """
 
 from __future__ import annotations

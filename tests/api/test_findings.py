@@ -51,6 +51,7 @@ def test_a_secrets_value_is_never_printed(project, field):
         ("nodeSelecter: {a: b}", 14, "did you mean nodeSelector?"),
         ("node_name: a", 14, "did you mean nodeName?"),
         ("nodeAffinity: {}", 14, "it belongs under spec.template.spec.affinity"),
+        ("labels: {a: b}", 14, "it belongs under spec.template.metadata"),
         ("replicas: 2", 14, "it belongs under spec"),
         ("imagePullPolicy: Always", 14, "it belongs under spec.template.spec.containers[]"),
         ("nodeSelector:\ndisktype: ssd", 15, "it belongs under nodeSelector"),
@@ -155,3 +156,10 @@ def test_helm_drops_an_unknown_field(project):
 def test_no_error_rests_on_a_field_that_a_newer_version_may_have(project):
     manifest = deployment().replace("          image:", "          readinessProbe: {webSocket: {}}\n          image:")
     assert summary(only(project, manifest)) == ("unknown-field", "warning", 12, 28)
+
+
+@pytest.mark.parametrize(("version", "severities"), [("1.31", []), (None, ["warning"]), ("1.32", ["error"])])
+def test_an_api_version_that_only_some_versions_serve(project, version, severities):
+    manifest = "apiVersion: flowcontrol.apiserver.k8s.io/v1beta3\nkind: FlowSchema\nmetadata: {name: a}"
+    arguments = ("--kubernetes-version", version) if version else ()
+    assert [each["severity"] for each in findings(project, manifest, *arguments)] == severities

@@ -88,7 +88,8 @@ class Faults:
 
     def one_of(self, value: Any, path: FieldPath, choices: tuple[str, ...]) -> None:
         if value not in choices:
-            self.add(path, f"must be {either(choices)}" + ("" if value is None else f", not {shown(value)}"))
+            expected = f"must be {either(choices)}"
+            self.add(path, f"is required, and {expected}" if value is None else f"{expected}, not {shown(value)}")
 
     def optional_choice(self, parent: Data, path: FieldPath, field: str, choices: tuple[str, ...]) -> None:
         """For a field in which an empty string asks for the default."""
