@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from schedlint.checks.catalogue import Rule
+from schedlint.checks.catalogue import Rule, load_policies
 from schedlint.engine.api import check
 from schedlint.engine.result import Finding, Report
 from schedlint.kube.problem import InputError
@@ -21,6 +21,7 @@ def run_example(rule: Rule, manifests: str) -> Report:
         config: dict[str, object] = {"version": 1}
         if rule.file:
             config["policies"] = [str(Path(rule.file).resolve())]
+            config["rules"] = {other.id: "ignore" for other in load_policies([rule.file]) if other.id != rule.id}
         if rule.opt_in:
             config["rules"] = {rule.id: rule.severity}
         if examples.inventory:

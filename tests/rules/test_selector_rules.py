@@ -48,6 +48,7 @@ def test_a_mismatch_points_at_the_label_and_gives_the_real_one(project):
         (["namespaces: [default]"], "warning"),
         ([selector("app: web-db")], "note"),
         ([selector("app: web, track: canary")], "note"),
+        ([selector("app.kubernetes.io/part-of: web")], "note"),
         ([selector("app: cache")], None),
         ([selector("app: web"), selector("part-of: web")], None),
         ([selector("app: '{{ name }}'")], None),
@@ -88,9 +89,9 @@ def shop(*selectors):
 
 @pytest.mark.parametrize(("nodes", "severity"), [(2, "warning"), (6, "note")])
 def test_a_broad_selector_warns_only_where_it_strands_a_pod(project, nodes, severity):
-    found = project.lint(shop(selector("app: shop")), inventory=inventory(nodes)).of("selector-too-broad")
-    assert [each["severity"] for each in found] == [severity, severity]
-    assert found[0]["fixes"] == ["select app=shop, role=web"]
+    found = project.lint(shop(selector("app: shop")), inventory=inventory(nodes)).one("selector-too-broad")
+    assert (found["severity"], found["related"]) == (severity, ["Deployment/default/api"])
+    assert found["fixes"] == ["select app=shop, role=web"]
 
 
 def test_a_broad_selector_is_not_blamed_for_another_fault(project):
@@ -126,7 +127,7 @@ def test_an_exclusion_that_repels_everything(project, fields, neighbour, severit
 
 
 def test_a_spread_that_other_pods_even_out(project):
-    pinned = relabelled(deployment("old", replicas=4, spec="nodeSelector: {pool: a}"), "old", "app: shop, role: old")
+    pinned = relabelled(deployment("old", replicas=4, spec="nodeSelector: {pool: a}\n"), "old", "app: shop, role: old")
     web = relabelled(deployment(replicas=3, spec=spread(selector("app: shop"))), "web", "app: shop, role: web")
     nodes = cluster("zones: [a], labels: {pool: a}", "zones: [b]")
     assert verdict(project, "selector-too-broad", documents(pinned, web), nodes) == "warning"

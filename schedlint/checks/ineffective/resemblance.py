@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from schedlint.checks.finding import Location
-from schedlint.checks.written.near_miss import is_misspelling, words
+from schedlint.checks.written.near_miss import is_misspelling, short_name, words
 from schedlint.checks.written.phrases import labels_text
 from schedlint.checks.written.sites import requirement_path
 from schedlint.kube.problem import FieldPath
@@ -17,8 +17,8 @@ from schedlint.source.placeholders import has_placeholder
 
 # Words that get added to a name without naming another application.
 _FILLERS = frozenset(("app", "application", "deploy", "deployment", "my", "pod", "pods", "server", "service", "svc"))
-# Labels that pick out other pods of the same application.
-_VARIANT_KEYS = frozenset(("canary", "color", "colour", "role", "slot", "track", "version"))
+# Labels that pick out related pods: another release, or the rest of a product.
+_KEYS_OF_RELATIVES = frozenset(("canary", "color", "colour", "part-of", "role", "slot", "track", "version"))
 
 
 class Likeness(IntEnum):
@@ -49,10 +49,8 @@ def _likeness(wanted: Requirement, workload: Workload, labels: Labels, rest_matc
     keys = [real for real, value in workload.pod_labels.items() if value in wanted.values]
     if any(is_misspelling(key, real) for real in keys):
         return Likeness.TYPO
-    if keys or workload.ref.name in wanted.values or workload.labels.get(key) in wanted.values:
-        return Likeness.LIKELY
-    if rest_match:
-        return Likeness.POSSIBLE if key.rpartition("/")[2] in _VARIANT_KEYS else Likeness.LIKELY
+    if keys or rest_match or workload.ref.name in wanted.values or workload.labels.get(key) in wanted.values:
+        return Likeness.POSSIBLE if short_name(key) in _KEYS_OF_RELATIVES else Likeness.LIKELY
     return Likeness.NONE
 
 

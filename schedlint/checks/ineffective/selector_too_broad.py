@@ -13,7 +13,7 @@ from schedlint.checks.written import sites
 from schedlint.checks.written.phrases import counted, listed
 from schedlint.checks.written.sites import AFFINITY, ANTI_AFFINITY, SPREAD, TopologyRule
 from schedlint.kube.objects import Objects
-from schedlint.kube.selectors import LabelSelector
+from schedlint.kube.selectors import LabelSelector, Requirement
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.masks import mask_of
 from schedlint.scheduler.pod import PodSelector
@@ -34,10 +34,6 @@ class Broad(NamedTuple):
     others: list[Admitted]
     narrowed: LabelSelector
 
-    @property
-    def is_negative(self) -> bool:
-        return _is_negative(self.selector)
-
 
 def check(context: Context) -> Iterator[Finding]:
     world = context.world
@@ -46,10 +42,18 @@ def check(context: Context) -> Iterator[Finding]:
     run = context.applied.main if found and context.cluster else None
     suspects = [each for each in found if run and each.rule.required and _waiting(each, run)]
     rerun = _run_narrowed(suspects, world) if suspects else None
+    reported: set[tuple[str, PodSelector, str | None]] = set()
     for broad in found:
         freed = _waiting(broad, run) - _waiting(broad, rerun) if run and rerun and broad.rule.required else 0
         harm = f"with the narrower selector, {counted(freed, 'more pod')} would run" if freed > 0 else ""
-        yield _repels_all(broad, harm) if broad.is_negative else _takes_in(broad, harm or _bunching(broad, run, world))
+        if _is_negative(broad.selector):
+            yield _repels_all(broad, harm)
+            continue
+        finding = _takes_in(broad, harm or _bunching(broad, run, world))
+        # Workloads that share a selector are one cause.
+        if (cause := (broad.rule.kind, broad.selector, finding.severity)) not in reported:
+            reported.add(cause)
+            yield finding
 
 
 def _is_negative(selector: PodSelector) -> bool:
@@ -63,7 +67,7 @@ def _broad_rules(admitted: Admitted, world: World) -> Iterator[Broad]:
         written, pods = rule.selector or LabelSelector(), world.pods.matching(selector).pods
         if rule.kind == ANTI_AFFINITY and selector.labels and _is_negative(selector):
             keys = dict.fromkeys(each.key for each in selector.labels.requirements)
-            present = tuple(selector.labels.requirements[0]._replace(key=k, operator="Exists", values=()) for k in keys)
+            present = tuple(Requirement(key, "Exists") for key in keys)
             others = (world.admitted_of[pod] for pod in pods if pod.owner != admitted.ref)
             narrowed = written._replace(expressions=written.expressions + present)
             yield Broad(admitted, rule, selector, list(dict.fromkeys(islice(others, _MOST_OTHERS))), narrowed)
