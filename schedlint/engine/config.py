@@ -12,8 +12,10 @@ from os.path import dirname, join, lexists
 from typing import Any, NamedTuple
 
 from schedlint.api.options import CustomWorkload
+from schedlint.api.validation.names import dns_label
 from schedlint.engine.own_files import read_own_file, where
 from schedlint.engine.paths import absolute, shown
+from schedlint.inventory.draft import parse_version
 from schedlint.inventory.fields import quoted
 from schedlint.kube.cluster import Version
 from schedlint.kube.pods import NOTHING
@@ -90,10 +92,16 @@ def load_config(path: str | None = None) -> Config:
     return _Reader(document, file).config() if document else Config(dirname(file), shown(file))
 
 
-def parse_version(text: str, place: Callable[[], str]) -> Version:
-    if not (match := re.fullmatch(r"v?1\.([0-9]{1,3})(?:[.+-]\S*)?", text.strip())):
-        raise InputError(f'{place()}: "{text}" is not a Kubernetes version, such as "1.34"')
-    return 1, int(match[1])
+def checked_version(text: str, place: Callable[[], str]) -> Version:
+    if not (version := parse_version(text)):
+        raise InputError(f'{place()}: {quoted(text)} is not a Kubernetes version, such as "1.34"')
+    return version
+
+
+def checked_namespace(name: str, place: Callable[[], str]) -> str:
+    if fault := dns_label(name):
+        raise InputError(f"{place()}: the namespace {quoted(name)} {fault}")
+    return name
 
 
 class _Reader:
@@ -131,7 +139,9 @@ class _Reader:
         version, variables = defaults.version, defaults.variables
         if "kubernetesVersion" in data:
             path = (*at, "kubernetesVersion")
-            version = parse_version(self._text(path, data["kubernetesVersion"]), partial(where, self._document, path))
+            version = checked_version(self._text(path, data["kubernetesVersion"]), partial(where, self._document, path))
+        if "namespace" in data:
+            checked_namespace(data["namespace"], partial(where, self._document, (*at, "namespace")))
         if own := data.get("variables"):
             filled = {name: self._text((*at, "variables", name), value) for name, value in own.items()}
             variables = {**(variables or {}), **filled}

@@ -13,7 +13,7 @@ from schedlint.engine.entries import Applied, Entry, apply
 from schedlint.engine.loading import Loaded, Progress
 from schedlint.engine.result import InternalError, WorkloadRow
 from schedlint.engine.selection import Selection
-from schedlint.kube.problem import Problem
+from schedlint.kube.problem import InputError, Problem
 from schedlint.kube.refs import ObjectRef
 
 _MOST_CHECKED_FIXES = 20
@@ -80,7 +80,12 @@ class Judge:
         options = self._options._replace(
             refused=applied.refused, document=lambda ref: applied.entries[ref].document.data
         )
-        analysis = analyse(applied.manifests, self._loaded.cluster, options)
+        try:
+            analysis = analyse(applied.manifests, self._loaded.cluster, options)
+        except InputError:
+            raise
+        except Exception as error:
+            analysis = Analysis(findings=[], rows=[], consequences={}, crashes=[("all", None, error)])
         for rules, ref, error in analysis.crashes:
             entry = applied.entries.get(ref) if ref else None
             self.errors.append(internal_error(rules, entry.document.file if entry else self._where(), ref, error))

@@ -17,6 +17,7 @@ from schedlint.engine.request import Request
 from schedlint.engine.result import InternalError
 from schedlint.engine.targets import Target
 from schedlint.engine.workers import run_jobs
+from schedlint.inventory.fields import nearest
 from schedlint.inventory.load import is_inventory, load_cluster
 from schedlint.kube.cluster import Cluster, Version
 from schedlint.kube.problem import InputError
@@ -27,6 +28,7 @@ from schedlint.source.unit import LoadOptions, Unit
 
 Progress = Callable[[int, int], None]
 
+_DOMAINS = ("node", "zone")
 _FILES_PER_BATCH = 100
 # Below this, starting workers and taking back what they read costs what they save.
 _BATCHES_WORTH_WORKERS = 15
@@ -62,6 +64,8 @@ class Loader:
 
     def load(self, target: Target, progress: Progress | None = None, jobs: int = 1) -> Loaded:
         cluster = self._clusters.get((target.inventory, target.version))
+        if cluster:
+            _check_survive(target, cluster)
         units = [*(piece for unit in target.units for piece in _pieces(unit)), *filter(None, [target.stdin])]
         options = ReadOptions(
             namespace=next((unit.namespace for unit in units if unit.namespace), "default"),
@@ -99,6 +103,17 @@ class Loader:
         except Exception as error:
             errors.append(internal_error("", unit.files[0] if _is_plain(unit) else unit.root, None, error))
             return []
+
+
+def _check_survive(target: Target, cluster: Cluster) -> None:
+    """A mistyped key would lose no node, and so pass. A provisioner's nodes may have any label."""
+    if (keys := [key for key in target.survive if key not in _DOMAINS]) and not cluster.provisioners:
+        known = sorted({label for node in cluster.nodes for label in (*node.labels, *node.unknown_labels)})
+        for key in keys:
+            if key not in known:
+                meant = nearest(key, (*_DOMAINS, *known))
+                hint = f'did you mean "{meant}"?' if meant else "expected node, zone or the key of a label"
+                raise InputError(f'survive: no node of target "{target.name}" has the label "{key}"; {hint}')
 
 
 def _is_plain(unit: Unit) -> bool:

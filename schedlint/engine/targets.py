@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from os.path import realpath
 from typing import NamedTuple
 
-from schedlint.engine.config import Config, TargetConfig, parse_version
+from schedlint.engine.config import Config, TargetConfig, checked_namespace, checked_version
 from schedlint.engine.given import Given
 from schedlint.engine.paths import STDIN_NAME, as_given, from_root, shown
 from schedlint.engine.request import Request
@@ -55,8 +55,10 @@ class _Planner:
         self._skipped: dict[str, str] = {}
         self._claimed: set[str] = set()
         self._held_gone: set[str] = set()
+        if request.namespace is not None:
+            checked_namespace(request.namespace, lambda: "--namespace")
         text = request.kubernetes_version
-        self._version = None if text is None else parse_version(text, lambda: "--kubernetes-version")
+        self._version = None if text is None else checked_version(text, lambda: "--kubernetes-version")
         self._wants_all = self._given.has_settings or bool(request.targets and not (request.paths or request.deleted))
 
     def plan(self) -> Plan:

@@ -108,6 +108,8 @@ def test_named_files_that_are_no_manifests_pass(shop, file):
         ([""], "is not a file name"),
         (["--inventory", "typo.yaml"], "typo.yaml"),
         (["--select", "missing-request"], 'did you mean "missing-requests"?'),
+        (["--survive", "zones"], 'has the label "zones"; did you mean "zone"?'),
+        (["--namespace", "My Shop"], "must hold only lower-case letters"),
         (["--kubernetes-version", "new"], '"new" is not a Kubernetes version'),
     ],
 )
