@@ -28,7 +28,7 @@ def snippet(positions: Sequence[Position], severity: str, color: bool) -> Iterat
     for index, in_file in enumerate(by_file.values()):
         if index:
             yield bar
-        yield f"{margin}{paint(':::' if index else '-->', 'frame', color)} {plain(place(in_file[0]))}"
+        yield f"{margin}{paint('-->', 'frame', color)} {plain(place(in_file[0]))}"
         if to_show := sorted(position for position in in_file if position.text.strip() or position.label):
             yield bar
         for (line, text), marks in groupby(to_show, lambda position: (position.line, _excerpt(position)[0])):

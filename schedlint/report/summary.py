@@ -43,6 +43,12 @@ def caveats(report: Report, verbose: bool) -> Iterator[str]:
         yield plain(f"No inventory{which}: with --inventory FILE, pods are also checked against your nodes.")
 
 
+def with_unchecked(report: Report, verbose: bool) -> Report:
+    """For a format without a summary: the notes are dropped, except those on input that was not checked."""
+    kept = (each for each in report.findings if verbose or _is_loud(each, report) or each.rule == NOT_CHECKED)
+    return report._replace(findings=tuple(kept))
+
+
 def _left_out(report: Report) -> Iterator[str]:
     if report.ignored:
         yield f"{counted(report.ignored, 'finding')} ignored"

@@ -1,0 +1,92 @@
+"""SARIF 2.1.0, for code scanning."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from schedlint.checks.catalogue import Rule
+from schedlint.engine.result import Finding, Position, Report
+from schedlint.report.formats import Options
+from schedlint.report.repository import repository_paths
+from schedlint.report.summary import caveats, with_unchecked
+from schedlint.report.terminal import plain
+from schedlint.report.wording import described
+from schedlint.version import __version__
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+
+def render(report: Report, options: Options) -> str:
+    path_of = repository_paths()
+    indices = {rule: index for index, rule in enumerate(report.rules)}
+    findings = with_unchecked(report, options.verbose).distinct()
+    driver = {"name": "schedlint", "version": __version__, "rules": [_rule(rule) for rule in report.rules.values()]}
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [_invocation(report)],
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(finding, indices[finding.rule], report, path_of) for finding in findings],
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.id,
+        "shortDescription": _message(rule.summary),
+        "fullDescription": _message(rule.why or rule.summary),
+        "help": _message("\n\n".join(filter(None, (rule.why, rule.fix))) or rule.summary),
+        "defaultConfiguration": {"level": rule.severity},
+        "properties": {"tags": ["kubernetes", rule.outcome]},
+    }
+
+
+def _invocation(report: Report) -> dict[str, Any]:
+    notices = [("error", plain(str(error))) for error in report.internal_errors]
+    notices += (("note", caveat) for caveat in caveats(report, verbose=True))
+    return {
+        "executionSuccessful": not report.internal_errors,
+        "toolExecutionNotifications": [{"level": level, "message": _message(text)} for level, text in notices],
+    }
+
+
+def _result(finding: Finding, rule_index: int, report: Report, path_of: Callable[[str], str]) -> dict[str, Any]:
+    primary, *related = (_location(position, path_of(position.file)) for position in finding.positions.get())
+    if finding.object:
+        primary["logicalLocations"] = [{"fullyQualifiedName": finding.object.id, "kind": "resource"}]
+    return {
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": finding.severity,
+        "message": _message("\n".join(described(finding, report))),
+        "locations": [primary],
+        "relatedLocations": [{"id": number, **location} for number, location in enumerate(related, 1)],
+        "partialFingerprints": {"schedlint/v1": finding.fingerprint},
+        "properties": {"outcome": finding.outcome, "targets": [finding.target, *finding.other_targets]},
+    }
+
+
+def _location(position: Position, path: str) -> dict[str, Any]:
+    if Path(path).is_absolute():
+        artifact = {"uri": Path(path).as_uri()}
+    else:
+        artifact = {"uri": quote(path, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
+    region = {
+        "startLine": position.line,
+        "startColumn": position.column,
+        "endLine": position.end_line,
+        "endColumn": position.end_column,
+    }
+    label = {"message": _message(plain(position.label))} if position.label else {}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}, **label}
+
+
+def _message(text: str) -> dict[str, str]:
+    """Even in plain text, SARIF reads `{0}` as a placeholder and `[a](b)` as a link."""
+    if "](" in text:
+        text = text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
