@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.run import Analysis, Options, analyse
 from schedlint.engine.alternatives import Variant
@@ -13,6 +14,7 @@ from schedlint.engine.entries import Applied, Entry, apply
 from schedlint.engine.loading import Loaded, Progress
 from schedlint.engine.result import InternalError, WorkloadRow
 from schedlint.engine.selection import Selection
+from schedlint.kube.objects import Objects
 from schedlint.kube.problem import InputError, Problem
 from schedlint.kube.refs import ObjectRef
 
@@ -85,7 +87,7 @@ class Judge:
         except InputError:
             raise
         except Exception as error:
-            analysis = Analysis(findings=[], rows=[], consequences={}, crashes=[("all", None, error)])
+            analysis = Analysis(Context(Objects.of(), None, options), [], [], {}, [("all", None, error)])
         for rules, ref, error in analysis.crashes:
             entry = applied.entries.get(ref) if ref else None
             self.errors.append(internal_error(rules, entry.document.file if entry else self._where(), ref, error))
