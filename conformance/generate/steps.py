@@ -21,6 +21,7 @@ from conformance.generate.storage import add_claim, add_claim_template
 from conformance.generate.workloads import add_workload
 
 MOST_REPLICAS = 8
+SPARE_REPLICAS = {"scale": (1, 2, 3), "restart": (0, 0, 0, 0, 0, 1)}
 
 
 class Subject(NamedTuple):
@@ -59,7 +60,7 @@ def _add_subject(scene: Scene, app: App, kind: str, verb: str) -> Subject:
     room = max(1, min(_constrain(scene, Subject(app, document, nodes, 0), limit) for limit in chosen))
     add_preferences(scene, app, pod, odds=0.1)
     if kind != "DaemonSet":
-        spare = dice.pick(1, 2, 3) if verb == "scale" else dice.pick(0, 0, 0, 1, 1, 2)
+        spare = dice.choice(SPARE_REPLICAS.get(verb, (0, 0, 0, 1, 1, 2)))
         document["spec"]["replicas"] = max(1, min(room, MOST_REPLICAS) - spare * (1 + (room > 6 and verb != "restart")))
     if kind == "StatefulSet" and dice.chance(0.5):
         document["spec"]["podManagementPolicy"] = "Parallel"
@@ -143,11 +144,10 @@ def _restart(scene: Scene, subject: Subject) -> Json:
         spec["updateStrategy"] = {"rollingUpdate": {"maxSurge": dice.pick(1, "50%"), "maxUnavailable": 0}}
     elif kind == "Deployment" and dice.chance(0.07):
         spec["strategy"] = {"type": "Recreate"}
-    elif kind == "Deployment" and dice.chance(0.65):
-        bounds = [(1, 0), (1, 0), (2, 0), ("25%", 0), ("100%", 0), ("50%", "10%"), (0, 1), (1, 1), (0, "10%")]
-        spec["strategy"] = {
-            "rollingUpdate": dict(zip(("maxSurge", "maxUnavailable"), dice.choice(bounds), strict=True))
-        }
+    elif kind == "Deployment" and dice.chance(0.8):
+        bounds = [(1, 0), (2, 0), ("25%", 0), ("100%", 0), ("50%", "10%"), (0, 1), (1, 1), (0, "10%")]
+        surge, unavailable = dice.choices(bounds, (6, 2, 2, 2, 2, 1, 1, 1))[0]
+        spec["strategy"] = {"rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}}
     return {"restart": object_name(subject.document)}
 
 

@@ -89,5 +89,7 @@ def _scheduler_idle(plane: ControlPlane, snapshot: Snapshot) -> bool:
     waiting = sum(map(awaits_scheduler, snapshot.pods))
     if not waiting:
         return True
+    if snapshot.is_preempting():
+        return False
     queues = plane.scheduler_queues()
     return queues.get("unschedulable", 0) + queues.get("gated", 0) == waiting

@@ -63,7 +63,7 @@ class Snapshot:
     def unfinished(self) -> Iterator[str]:
         """What the scheduler or a controller has yet to act on."""
         for pod in filter(awaits_scheduler, self.pods):
-            if not pod["status"].get("conditions") or pod["status"].get("nominatedNodeName"):
+            if not pod["status"].get("conditions"):
                 yield f"{object_name(pod)} has no verdict"
         for controller in self.controllers:
             if not self._caught_up(controller):
@@ -73,6 +73,9 @@ class Snapshot:
             uncounted = item["kind"] == "PodDisruptionBudget" and not status.get("conditions")
             if not status or status.get("phase") == "Pending" or uncounted:
                 yield f"{object_name(item)} has no status"
+
+    def is_preempting(self) -> bool:
+        return any(pod["status"].get("nominatedNodeName") for pod in filter(awaits_scheduler, self.pods))
 
     def _lacks_pods(self, controller: Json) -> bool:
         return bool(len(self.pods_of(controller)) < progress(controller)["desired"])

@@ -82,7 +82,6 @@ REFUSAL = {"involvedObject": {"uid": "web"}, "message": "exceeded quota"}
     [
         (pending_pod(conditions=VERDICT), replica_set(), [], True),
         (pending_pod(), replica_set(), [], False),
-        (pending_pod(conditions=VERDICT, nominatedNodeName="node-1"), replica_set(), [], False),
         (pending_pod(conditions=VERDICT), replica_set(generation=2), [], False),
         (pending_pod(conditions=VERDICT), replica_set(replicas=2), [], False),
         (pending_pod(conditions=VERDICT), replica_set(replicas=2), [REFUSAL], True),
