@@ -58,8 +58,7 @@ class Selection(Mapping[str, Rule]):
 
     @property
     def policies(self) -> tuple[Rule, ...]:
-        """The declared rules that run: users' own, and the opt-in ones."""
-        return tuple(self[rule] for rule in (*builtin_rules().opt_in, *self._policies) if rule in self)
+        return tuple(rule for rule in self._policies.values() if rule.id in self)
 
     def severity(self, rule: str, judged: Severity | None) -> tuple[Severity, tuple[str, ...]]:
         """A finding's severity, and the note that owns up to an error which the configuration made.
