@@ -13,6 +13,8 @@ from schedlint.kube.objects import Objects
 from schedlint.kube.refs import ObjectRef
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.apply import Applied
+from schedlint.simulation.failures import Failure, find_failures
+from schedlint.simulation.proofs.prover import Prover
 from schedlint.simulation.world import World
 
 
@@ -43,6 +45,22 @@ class Context:
     def applied(self) -> Applied:
         """Where the pods land."""
         return Applied(self.world, self.options.progress)
+
+    @cached_property
+    def prover(self) -> Prover:
+        return Prover(self.applied)
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        """The causes for which pods stay Pending."""
+        return find_failures(self.applied, self.prover)
+
+    @cached_property
+    def running(self) -> dict[Admitted, None]:
+        """The manifests' workloads that come up whole. Only of these is it worth asking what happens next."""
+        failing = {admitted for failure in self.failures for admitted in failure.everyone if failure.always}
+        whole = [each for each in self.world.scheduled if each.created == each.desired and not each.runs_later]
+        return dict.fromkeys(each for each in whole if each not in failing and each not in self.applied.main.waiting)
 
 
 class Check(NamedTuple):

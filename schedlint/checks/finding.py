@@ -5,8 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from schedlint.kube.changes import Change
-from schedlint.kube.problem import FieldPath, Severity
+from schedlint.kube.problem import FieldPath, Problem, Severity
 from schedlint.kube.refs import ObjectRef
+from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.budgets import Budget
+from schedlint.simulation.diagnosis import Diagnosis
 
 
 class Location(NamedTuple):
@@ -16,6 +19,15 @@ class Location(NamedTuple):
     path: FieldPath = ()
     label: str = ""
     on_key: bool = False
+
+
+class Evidence(NamedTuple):
+    """What a finding rests on, from which fixes are proposed. `short` is the number of pods without a place."""
+
+    subject: Admitted | None
+    diagnosis: Diagnosis | None = None
+    short: int = 0
+    budget: Budget | None = None
 
 
 class Finding(NamedTuple):
@@ -38,3 +50,15 @@ class Finding(NamedTuple):
     nodes: tuple[str, ...] = ()
     fixes: tuple[str, ...] = ()
     changes: tuple[Change, ...] = ()
+    evidence: Evidence | None = None
+
+    @property
+    def objects(self) -> tuple[ObjectRef, ...]:
+        return (self.at.ref, *self.related)
+
+
+def finding_from(problem: Problem, ref: ObjectRef, related: tuple[ObjectRef, ...] = ()) -> Finding:
+    at = Location(ref, problem.path, problem.label, problem.on_key)
+    return Finding(
+        problem.rule, problem.message, at, problem.severity, related=related, notes=problem.notes, fixes=problem.fixes
+    )

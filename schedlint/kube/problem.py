@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from schedlint.kube.refs import ObjectRef
+
 FieldPath = tuple[str | int, ...]
 Severity = Literal["error", "warning", "note"]
 
 
 class Problem(NamedTuple):
-    """A fault in one document. An error means that kubectl or the API server refuses the object."""
+    """A fault in one document. An error means that kubectl or the API server refuses the object.
+
+    `missing` is the object that it names, where the fault is that nothing declares it.
+    """
 
     rule: str
     message: str
@@ -19,6 +24,7 @@ class Problem(NamedTuple):
     on_key: bool = False
     notes: tuple[str, ...] = ()
     fixes: tuple[str, ...] = ()
+    missing: ObjectRef | None = None
 
 
 class InputError(Exception):

@@ -93,8 +93,7 @@ class Admission:
         held = [each for each in self.cluster.objects.all(kind) if each.ref.name not in _SYSTEM_PRIORITIES]
         complete = kind.__name__ in self.cluster.complete
         return missing_reference(
-            kind.__name__,
-            name,
+            ObjectRef(kind.__name__, "", name),
             path,
             known=known,
             complete=complete,

@@ -33,6 +33,10 @@ class Budget:
                 self.owners[admitted] = count
 
     @property
+    def is_unknown(self) -> bool:
+        return any(each.workload.unknowns for each in self.owners)
+
+    @property
     def counts_by_scale(self) -> bool:
         """Whether the expected pods are the owners' replicas, rather than the pods that exist."""
         return self.rule.max_unavailable is not None or bool(

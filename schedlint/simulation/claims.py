@@ -16,6 +16,7 @@ from schedlint.scheduler.pod import PodClaim
 from schedlint.simulation.references import missing_reference
 
 CLAIM_KIND = "PersistentVolumeClaim"
+STORAGE_KINDS = (CLAIM_KIND, "StorageClass")
 _WAITS = "its pods stay Pending"
 
 
@@ -153,8 +154,7 @@ class VolumeController:
         name, complete = claim.spec.storage_class, "StorageClass" in self._cluster.complete
         if name:
             problem = missing_reference(
-                "StorageClass",
-                name,
+                ObjectRef("StorageClass", "", name),
                 (*claim.path, "storageClassName") if claim.per_pod else claim.path,
                 known=self._classes,
                 complete=complete,
@@ -174,8 +174,7 @@ class VolumeController:
         complete = CLAIM_KIND in self._cluster.complete
         found.problems.append(
             missing_reference(
-                CLAIM_KIND,
-                ref.name,
+                ref,
                 path,
                 known=[other.name for other in self._claims if other.namespace == ref.namespace],
                 complete=complete,

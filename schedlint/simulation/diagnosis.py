@@ -137,10 +137,22 @@ def parties_to(constraint: Constraint, nodes: int, state: State) -> list[Pod]:
     return [pod for pod in constraint.group.pods if state.nodes_of.get(pod)]
 
 
+def _event(cycle: Cycle, need: Need) -> str:
+    within = need.within & -need.within if need.pod.pinned else need.within
+    if need.pod.spec.node_name or cycle.fits_somewhere(within):
+        return ""
+    return failure_event(cycle, within if need.pod.pinned else -1)
+
+
+def event_of(need: Need, state: State) -> str:
+    """The scheduler's event for a pod that is left Pending; empty where it gives none."""
+    return _event(Cycle(need.pod, state), need)
+
+
 def diagnose(need: Need, state: State) -> Diagnosis:
     cycle = Cycle(need.pod, state)
     within = need.within & -need.within if need.pod.pinned else need.within
-    event = "" if need.pod.spec.node_name else failure_event(cycle, within if need.pod.pinned else -1)
+    event = _event(cycle, need)
     gone = state.lost | state.drained
     nodes = cycle.usable & within
     if not nodes:
@@ -148,12 +160,13 @@ def diagnose(need: Need, state: State) -> Diagnosis:
         return Diagnosis(need.pod, cause, constraint, nodes, event, gone=gone)
     obstacles = obstacles_of(cycle, nodes)
     cause, constraint = _varying_cause(obstacles, nodes)
-    found = Diagnosis(need.pod, cause, constraint, nodes, event if constraint else "", tuple(obstacles), gone=gone)
+    found = Diagnosis(need.pod, cause, constraint, nodes, event, tuple(obstacles), gone=gone)
     if constraint is None:
         return found
     found = found._replace(parties=tuple(parties_to(constraint, nodes, state)))
     if constraint.plugin == node_resources_fit.NAME:
-        return found._replace(most_free=max(state.free[str(constraint.subject)][node] for node in members(nodes)))
+        short = members(constraint.rejected() & nodes)
+        return found._replace(most_free=max(state.free[str(constraint.subject)][node] for node in short))
     if isinstance(skew := constraint.varying, Skew):
         topology = skew.tally.topology
         counts = [(topology.values[each], skew.tally.by_domain.get(each, 0)) for each in topology.domains(skew.nodes)]

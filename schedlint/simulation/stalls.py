@@ -25,6 +25,10 @@ class Stall(NamedTuple):
     proved: bool = False
     doubts: tuple[str, ...] = ()
 
+    @property
+    def is_certain(self) -> bool:
+        return self.proved and not self.doubts
+
 
 def stall_in_some_run(applied: Applied, admitted: Admitted, attempt: Callable[[Run], Stall | None]) -> Stall | None:
     """Try a what-if on each placement in which the workload is whole."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 
 from schedlint.kube.cluster import Cluster
@@ -95,6 +95,11 @@ class World:
     @cached_property
     def budgets(self) -> Budgets:
         return Budgets(self)
+
+    def inventory_without(self, owners: Container[ObjectRef]) -> Objects:
+        """The inventory's objects, less these workloads and their pods."""
+        objects = self.cluster.objects
+        return Objects.of(e for e in objects if not isinstance(e, Workload) or root_owner(e, objects) not in owners)
 
     def empty_state(self, nodes: NodeIndex | None = None) -> State:
         limits: dict[str, dict[int, int]] = {}

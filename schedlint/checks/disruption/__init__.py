@@ -1,0 +1,1 @@
+"""The checks for what happens next: updates, scale-ups, drains and lost nodes."""

@@ -1,0 +1,35 @@
+"""A kind of change, in rising sizes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from schedlint.kube.changes import Change
+
+
+class Ladder(NamedTuple):
+    """`rung(0)` is the smallest change. If `is_monotone`, a larger one works wherever a smaller one does."""
+
+    size: int
+    rung: Callable[[int], Change]
+    is_monotone: bool = False
+
+    def lowest(self, works: Callable[[Change], bool]) -> Change | None:
+        """The smallest change that was tried and worked."""
+        if not self.is_monotone:
+            return next(filter(works, map(self.rung, range(self.size))), None)
+        # Most fixes are on the first rungs, so gallop up before bisecting.
+        failed, probe = -1, 0
+        while probe < self.size and not works(self.rung(probe)):
+            failed, probe = probe, self.size if probe == self.size - 1 else min(2 * probe + 1, self.size - 1)
+        if probe >= self.size:
+            return None
+        while probe - failed > 1:
+            middle = (failed + probe) // 2
+            failed, probe = (failed, middle) if works(self.rung(middle)) else (middle, probe)
+        return self.rung(probe)
+
+
+def one_of(changes: Sequence[Change]) -> Ladder:
+    return Ladder(len(changes), changes.__getitem__)

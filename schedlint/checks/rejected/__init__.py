@@ -1,0 +1,1 @@
+"""The checks for pods that admission refuses."""

@@ -1,0 +1,41 @@
+"""What admission objects to in one workload, and what keeps its verdict from being known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schedlint.checks.consequences import consequences, refused_reference
+from schedlint.checks.context import Context, WorkloadCheck
+from schedlint.checks.finding import Evidence, Finding, Location, finding_from
+from schedlint.kube.problem import dotted
+from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.claims import STORAGE_KINDS
+
+RULES = ("missing-reference", "limit-range-violation", "invalid-field", "unknown-scheduler")
+
+
+def wants_pods(admitted: Admitted, context: Context) -> bool:
+    return admitted.desired > 0 or (admitted.is_daemon and context.cluster is None)
+
+
+def objections(admitted: Admitted, context: Context) -> Iterator[Finding]:
+    for problem in admitted.problems:
+        if refused_reference(problem, context) or admitted.workload.unknowns:
+            continue
+        related = consequences(context).get(admitted.ref, ()) if problem.severity == "error" else ()
+        finding = finding_from(problem, admitted.ref, related)._replace(evidence=Evidence(admitted))
+        waits = problem.missing is not None and problem.missing.kind in STORAGE_KINDS
+        finding = finding._replace(outcome="pending") if waits else finding
+        yield finding if wants_pods(admitted, context) else finding._replace(severity="note")
+
+
+def unknowns(admitted: Admitted, context: Context) -> Iterator[Finding]:
+    if admitted.unknowns:
+        path, reason = admitted.unknowns[0]
+        more = tuple(f"also {dotted(each.path)}: {each.reason}" for each in admitted.unknowns[1:4])
+        yield Finding(
+            "not-checked", f"where its pods go is not known: {reason}", Location(admitted.ref, path), "note", notes=more
+        )
+
+
+CHECKS = (WorkloadCheck(RULES, objections), WorkloadCheck(("not-checked",), unknowns))

@@ -1,0 +1,95 @@
+"""Pods and objects that a ResourceQuota refuses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schedlint.checks.consequences import consequences
+from schedlint.checks.context import Check, Context
+from schedlint.checks.finding import Finding, Location
+from schedlint.checks.written.phrases import listed
+from schedlint.kube.quantity import describe_quantity
+from schedlint.kube.refs import ObjectRef
+from schedlint.simulation.quotas import Account, Charge
+
+RULE = "quota-exceeded"
+
+
+def account_text(account: Account) -> str:
+    return f"{account.quota.ref} allows {describe_quantity(account.name, account.hard)} {account.name}"
+
+
+def _late(quota: ObjectRef) -> str:
+    return f"not proved: {quota} is applied with these manifests, and what is created first may get past it"
+
+
+def _unstated(context: Context) -> Iterator[Finding]:
+    for admitted, lacking in context.world.ledger.unstated.items():
+        first = lacking[0]
+        late = [_late(first.quota.ref)] if context.world.admission.arrives_late(first.quota, admitted.ref) else []
+        doubts = [*late, *(f"not proved: {doubt}" for doubt in admitted.doubts)]
+        names = list(dict.fromkeys(each.name for each in lacking if each.container == first.container))
+        yield Finding(
+            RULE,
+            f"{first.quota.ref} refuses its pods: every container must state {listed(names)}",
+            Location(admitted.ref, (*admitted.workload.spec_path, *first.path), f'"{first.container}" does not'),
+            "warning" if doubts else "error",
+            related=consequences(context).get(admitted.ref, ()),
+            notes=tuple(doubts),
+            fixes=("state them, init containers too, or add a LimitRange with defaults",),
+        )
+
+
+def _is_proved(account: Account, own: list[Charge]) -> bool:
+    """Jobs finish, so one is refused for good only if a single pod is too much."""
+    residents = sum(each.each * each.number for each in account.charges if each not in own and not each.finishes)
+    return account.lasting > account.hard or any(residents + each.each > account.hard for each in own)
+
+
+def _overdrawn(account: Account, own: list[Charge], subject: Charge, context: Context) -> Finding:
+    world, admitted, name = context.world, subject.admitted, account.name
+    doubts = [f"not proved: {doubt}" for each in own if each.admitted for doubt in each.admitted.doubts]
+    is_new = world.cluster.objects.get(type(account.quota), account.quota.ref) != account.quota
+    if is_new and any(each.admitted is None or world.admission.arrives_late(account.quota, each.ref) for each in own):
+        doubts.append(_late(account.quota.ref))
+    wanted = describe_quantity(name, sum(each.each * each.number for each in account.charges))
+    shares = [f"{each.ref} {each.number} x {describe_quantity(name, each.each)}" for each in account.charges]
+    is_certain = _is_proved(account, own) and not doubts
+    if admitted is None:
+        message, at = "it is over the namespace's quota", Location(subject.ref, ("metadata", "name"))
+    else:
+        refused = f"{admitted.desired - admitted.created} of {admitted.desired} pods"
+        message = f"{refused} {'will' if is_certain else 'may'} be refused by {account.quota.ref}"
+        at = Location(
+            subject.ref, admitted.workload.replicas_path, f"each takes {describe_quantity(name, subject.each)} {name}"
+        )
+    related = [each.ref for each in own] + [ref for each in own for ref in consequences(context).get(each.ref, ())]
+    return Finding(
+        RULE,
+        message,
+        at,
+        "error" if is_certain else "warning",
+        related=tuple(ref for ref in dict.fromkeys(related) if ref != subject.ref),
+        notes=(
+            f"{account_text(account)}, and {wanted} is wanted: {listed(shares)}",
+            *(admitted.defaults if admitted else ()),
+            *doubts,
+        ),
+        fixes=(f"raise {name} in {account.quota.ref} to {wanted}, or ask for less",),
+    )
+
+
+def check(context: Context) -> Iterator[Finding]:
+    yield from _unstated(context)
+    world, reported = context.world, set[ObjectRef]()
+    for account in world.ledger.accounts:
+        own = [each for each in account.charges if each.ref in context.manifests]
+        limited = [each for each in own if each.admitted and world.ledger.limited.get(each.admitted) is account]
+        new = [each for each in own if each.admitted is None and each.ref not in world.cluster.objects]
+        subjects = limited or (new[-1:] if account.used > account.hard else [])
+        if subjects and subjects[0].ref not in reported:
+            reported.add(subjects[0].ref)
+            yield _overdrawn(account, own, subjects[0], context)
+
+
+CHECKS = (Check((RULE,), check),)

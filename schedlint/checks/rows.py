@@ -1,0 +1,41 @@
+"""The verdict on each workload."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from schedlint.checks.context import Context
+from schedlint.kube.refs import ObjectRef
+from schedlint.scheduler.events import GATED
+from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.diagnosis import event_of
+from schedlint.simulation.world import uses_other_scheduler
+
+
+class Row(NamedTuple):
+    """`verdict` is fits, pending, rejected or unknown."""
+
+    ref: ObjectRef
+    desired: int
+    placed: int
+    verdict: str
+    event: str | None = None
+
+
+def row_of(admitted: Admitted, context: Context) -> Row:
+    ref, desired = admitted.ref, admitted.desired
+    if admitted.unknowns:
+        return Row(ref, desired, 0, "unknown")
+    is_refused = admitted.created < desired
+    if uses_other_scheduler(admitted) and not is_refused:
+        is_absent = desired and any(problem.severity == "error" for problem in admitted.problems)
+        return Row(ref, desired, 0, "pending" if is_absent else "unknown")
+    if context.cluster is None:
+        return Row(ref, desired, 0, "rejected" if is_refused else "unknown")
+    if admitted.pod.spec.gates and admitted.created:
+        return Row(ref, desired, 0, "pending", GATED)
+    run = context.applied.main
+    if admitted in run.waiting:
+        event = event_of(run.waiting[admitted][0], run.state)
+        return Row(ref, run.desired(admitted), run.placed(admitted), "pending", event or None)
+    return Row(ref, run.desired(admitted), run.placed(admitted), "rejected" if is_refused else "fits")
