@@ -6,8 +6,23 @@ from functools import cache
 from os.path import realpath
 
 from schedlint.engine.entries import Entry
+from schedlint.engine.judging import Judged
 from schedlint.engine.loading import Loaded
 from schedlint.engine.targets import EMPTY
+
+_ROOM = ("request-exceeds-node", "insufficient-capacity")
+_VOLUMES = ("missing-reference", "volume-conflict")
+# Objects of these kinds raise these rules on workloads, in findings that need not name them.
+_INFLUENCES = {
+    "ResourceQuota": ("quota-exceeded", "rollout-stalls", "scale-stalls"),
+    "LimitRange": ("limit-range-violation", "quota-exceeded", "missing-requests", *_ROOM),
+    "PriorityClass": ("missing-reference", "preempts-others"),
+    "RuntimeClass": ("missing-reference", "no-matching-node", "untolerated-taint", *_ROOM),
+    "PersistentVolumeClaim": _VOLUMES,
+    "PersistentVolume": _VOLUMES,
+    "StorageClass": _VOLUMES,
+    "DaemonSet": ("host-port-conflict", *_ROOM),
+}
 
 
 class Focus:
@@ -23,6 +38,17 @@ class Focus:
             accounted.update(each.file for each in loaded.sources if each.file in loose and each.skipped != EMPTY)
             if not self._files <= set(map(self._real, accounted)):
                 self._files = None
+        self._influenced = {
+            (rule, "" if entry.ref.kind == "DaemonSet" else entry.ref.namespace)
+            for entry in (() if self._files is None else filter(self.has, loaded.entries))
+            for rule in _INFLUENCES.get(entry.ref.kind, ())
+        }
+
+    def involves(self, judged: Judged) -> bool:
+        rule = judged.finding.rule
+        return (rule, "") in self._influenced or any(
+            self.has(party) or (rule, party.ref.namespace) in self._influenced for party in judged.parties
+        )
 
     def has_file(self, file: str) -> bool:
         return self._files is None or self._real(file) in self._files

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from schedlint.checks.context import Context
-from schedlint.checks.finding import Finding, Location
+from schedlint.checks.finding import Finding, finding_from
 from schedlint.checks.run import Analysis, Options, analyse
 from schedlint.engine.alternatives import Variant
 from schedlint.engine.crashes import internal_error
@@ -15,7 +15,7 @@ from schedlint.engine.loading import Loaded, Progress
 from schedlint.engine.result import InternalError, WorkloadRow
 from schedlint.engine.selection import Selection
 from schedlint.kube.objects import Objects
-from schedlint.kube.problem import InputError, Problem
+from schedlint.kube.problem import InputError
 from schedlint.kube.refs import ObjectRef
 
 _MOST_CHECKED_FIXES = 20
@@ -124,7 +124,9 @@ class Judge:
             for problem in entry.problems:
                 if problem.rule in self._rules:
                     related = analysis.consequences.get(entry.ref, ()) if problem.severity == "error" else ()
-                    yield Judged(_finding(problem, entry.ref, related), entry, applied.entries, is_about_reading=True)
+                    yield Judged(
+                        finding_from(problem, entry.ref, related), entry, applied.entries, is_about_reading=True
+                    )
 
     def _proved_in_one_file(self, found: list[Judged], applied: Applied) -> list[Judged]:
         """An error stays one only if its own file, applied alone, fails in the same way."""
@@ -148,10 +150,3 @@ class Judge:
                 milder = finding._replace(severity="warning", notes=(*finding.notes, _NOT_APPLIED_TOGETHER))
                 found[index] = found[index]._replace(finding=milder)
         return found
-
-
-def _finding(problem: Problem, ref: ObjectRef, related: tuple[ObjectRef, ...]) -> Finding:
-    at = Location(ref, problem.path, problem.label, problem.on_key)
-    return Finding(
-        problem.rule, problem.message, at, problem.severity, related=related, notes=problem.notes, fixes=problem.fixes
-    )

@@ -78,7 +78,7 @@ class TargetRun:
     def _is_wanted(self, judged: Judged) -> bool:
         finding = judged.finding
         is_hidden = self._ignores.hides(judged, finding.outcome or self._rules[finding.rule].outcome)
-        if not any(map(self._focus.has, judged.parties)):
+        if not self._focus.involves(judged):
             return False
         self._ignored += is_hidden
         if is_hidden or not self._settings.baseline:

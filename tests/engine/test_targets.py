@@ -85,6 +85,13 @@ def test_a_changed_quota_reports_the_workload_that_it_refuses(shop):
     assert "quota-exceeded" in shop.check("prod/quota.yaml").rules()
 
 
+def test_a_new_daemon_set_reports_the_workload_that_it_crowds_out(shop):
+    agent = deployment("agent", namespace="system", cpu="2").replace("Deployment", "DaemonSet")
+    shop.write("prod/agent.yaml", agent.replace("  replicas: 1\n", ""))
+    shop.write("prod/a.yaml", deployment("a", cpu="3"))
+    assert [found["outcome"] for found in shop.check("prod/agent.yaml").loud] == ["pending"]
+
+
 def test_an_emptied_file_reports_its_whole_target(shop):
     shop.write("prod/a.yaml", "")
     assert objects(shop.check("prod/a.yaml")) == ["b"]
