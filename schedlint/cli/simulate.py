@@ -1,0 +1,48 @@
+"""`schedlint simulate`: where every pod lands, also after a drain, a loss or a change of scale."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from schedlint.cli.check import _refuse_to_overwrite
+from schedlint.cli.options import PATH, input_options, request_for
+from schedlint.cli.output import emit, wants_color
+
+
+@click.command("simulate")
+@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
+@input_options
+@click.option("--scale", multiple=True, metavar="KIND/NAME=N", help="Apply this workload with N replicas.")
+@click.option("--lose", multiple=True, metavar="NODE|KEY=VALUE", help="Then lose this node, or all with this label.")
+@click.option("--drain", multiple=True, metavar="NODE", help="Then drain this node, as kubectl drain does.")
+@click.option("--format", "format_name", type=click.Choice(["text", "json", "html"]), default="text", show_default=True)
+@click.option("--output", "-o", type=PATH, metavar="FILE", help="Write here, not to standard output.")
+@click.option("--verbose", "-v", is_flag=True, help="Show every node and every workload.")
+def command(
+    paths: tuple[str, ...],
+    scale: tuple[str, ...],
+    lose: tuple[str, ...],
+    drain: tuple[str, ...],
+    format_name: str,
+    output: str | None,
+    verbose: bool,
+    **inputs: Any,
+) -> None:
+    """Show where every pod lands and how full each node is.
+
+    The what-ifs can be repeated and combined. Exits with 0 whatever the pods' fate, and 2 if it could not run.
+    """
+    from schedlint.engine.prepare import prepare
+    from schedlint.engine.run import run
+    from schedlint.engine.views.overview import simulate
+    from schedlint.engine.views.what_ifs import WhatIfs
+    from schedlint.report.views.formats import render_simulation
+
+    request = request_for(paths, **inputs)
+    targets, outcome = prepare(request), run(request)
+    _refuse_to_overwrite(output, outcome)
+    view = simulate(targets, WhatIfs(scale, lose, drain), outcome.report, request.namespace)
+    text = render_simulation(format_name, view, verbose=verbose, color=wants_color(output))
+    emit(text, output, is_for_reading=format_name == "text")

@@ -1,0 +1,72 @@
+"""Finds the workload that KIND/NAME stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from schedlint.engine.prepare import Prepared
+from schedlint.engine.views.words import some
+from schedlint.kube.problem import InputError
+from schedlint.kube.refs import ObjectRef
+from schedlint.kube.spelling import nearest
+from schedlint.kube.workloads import Workload
+
+_SHORT_NAMES = {
+    "cj": "cronjob",
+    "deploy": "deployment",
+    "ds": "daemonset",
+    "po": "pod",
+    "rc": "replicationcontroller",
+    "ro": "rollout",
+    "rs": "replicaset",
+    "sts": "statefulset",
+    "svc": "service",
+}
+_ALIKE = 0.6
+
+
+def _parts(text: str) -> tuple[str, str | None, str]:
+    parts = text.lower().split("/")
+    if len(parts) not in (2, 3) or not all(parts):
+        raise InputError(f'"{text}" is not KIND/NAME or KIND/NAMESPACE/NAME, such as deploy/web')
+    kind = parts[0].partition(".")[0]  # kubectl prints deployment.apps/web
+    return _SHORT_NAMES.get(kind, kind), parts[1] if len(parts) == 3 else None, parts[-1]
+
+
+def _workloads(target: Prepared) -> list[ObjectRef]:
+    """A refused object that could not be read at all may be one too."""
+    read = [each.ref for objects in (target.manifests, target.refused) for each in objects.all(Workload)]
+    unread = [ref for ref in target.problems if ref not in target.refused]
+    return [ref for ref in (*read, *unread) if ref in target.own]
+
+
+def find_workload(text: str, targets: Sequence[Prepared], namespace: str | None) -> list[tuple[Prepared, ObjectRef]]:
+    """The workload in each target that has it. `namespace` settles a name that several namespaces use."""
+    kind, written_namespace, name = _parts(text)
+
+    def is_meant(ref: ObjectRef) -> bool:
+        is_kind = kind in (ref.kind.lower(), f"{ref.kind.lower()}s")
+        return is_kind and ref.name.lower() == name and written_namespace in (None, ref.namespace.lower())
+
+    known = [(target, ref) for target in targets for ref in _workloads(target)]
+    found = [(target, ref) for target, ref in known if is_meant(ref)]
+    found = [(target, ref) for target, ref in found if ref.namespace == namespace] or found
+    if len({id(target) for target, _ in found}) < len(found):
+        choices = some(dict.fromkeys(ref.id for _, ref in found), 8)
+        raise InputError(f"{text} is in several namespaces; name one of {choices}")
+    if found:
+        return found
+    if other := next((ref for target in targets for ref in target.documents if is_meant(ref)), None):
+        raise InputError(f"{other} has no pod template that schedlint reads")
+    unread = [span.file for target in targets for _, span in target.broken]
+    caveat = f" ({some(dict.fromkeys(unread))} could not be read in full)" if unread else ""
+    raise InputError(f"there is no {text} in the manifests{caveat}; {_advice(name, [ref for _, ref in known])}")
+
+
+def _advice(name: str, refs: Sequence[ObjectRef]) -> str:
+    names = [ref.name for ref in refs]
+    # A running pod's name starts with that of its workload.
+    owner = max((each for each in names if f"{name}-".startswith(f"{each}-")), key=len, default=None)
+    if meant := owner or nearest(name, names, _ALIKE):
+        return f"did you mean {' or '.join(list(dict.fromkeys(ref.id for ref in refs if ref.name == meant))[:3])}?"
+    return f"they have {some(dict.fromkeys(ref.id for ref in refs), 5)}" if refs else "they have no workloads"

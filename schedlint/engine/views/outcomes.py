@@ -1,0 +1,130 @@
+"""What became of a workload's pods, in the terms that both views use."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from schedlint.engine.prepare import Prepared
+from schedlint.engine.result import Finding, Report, in_order
+from schedlint.engine.views.words import Data, counted
+from schedlint.kube.quantity import describe_quantity
+from schedlint.scheduler.masks import members
+from schedlint.scheduler.pod import Pod
+from schedlint.scheduler.state import State
+from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.placer import Eviction, Placer
+from schedlint.simulation.quotas import Ledger
+from schedlint.simulation.world import World, uses_other_scheduler
+
+
+def replicas_by_node(pods: Iterable[Pod], state: State) -> Counter[int]:
+    placed: Counter[int] = Counter()
+    for pod in pods:
+        placed.update(state.nodes_of.get(pod, {}))
+    return placed
+
+
+def left_to_provisioners(admitted: Admitted, placer: Placer) -> dict[str, int]:
+    hosted: Counter[str] = Counter()
+    for pod in admitted.pods:
+        hosted.update(placer.provisioning.pods.get(pod, {}))
+    return dict(hosted)
+
+
+def status_of(admitted: Admitted, *, placed: int, desired: int) -> str:
+    if admitted.unknowns:
+        return "unknown"
+    if admitted.created < admitted.desired:
+        return "rejected"
+    if not desired:
+        return "idle"
+    if admitted.pod.spec.gates:
+        return "gated"
+    if uses_other_scheduler(admitted):
+        is_certain = any(each.rule == "unknown-scheduler" and each.severity == "error" for each in admitted.problems)
+        return "pending" if is_certain else "unknown"
+    return "pending" if placed < desired else "fits"
+
+
+def _quota_refusals(admitted: Admitted, ledger: Ledger) -> Iterator[str]:
+    for quota, name, container, _ in ledger.unstated.get(admitted, ()):
+        yield f"{quota.ref} refuses its pods: container {container} must state {name}"
+    if account := ledger.limited.get(admitted):
+        each = dict(ledger.costs(admitted))[account]
+        spell = partial(describe_quantity, account.name)
+        yield (
+            f"{account.quota.ref} admits {admitted.created:,} of {counted(admitted.desired, 'pod')}: "
+            f"{spell(account.used)} of {spell(account.hard)} {account.name} is used, and one more pod takes {spell(each)}"
+        )
+
+
+def remarks_on(admitted: Admitted, world: World) -> list[str]:
+    """Why its pods are not created, or not simulated."""
+    remarks = [*(problem.message for problem in admitted.problems), *(each.reason for each in admitted.unknowns)]
+    remarks += _quota_refusals(admitted, world.ledger)
+    if admitted.workload.idle:
+        remarks.append(f"it is {admitted.workload.idle}")
+    if gates := admitted.pod.spec.gates:
+        remarks.append(f"its pods wait until these scheduling gates are removed: {', '.join(gates)}")
+    return remarks
+
+
+def preemptions(evictions: Iterable[Eviction], world: World) -> list[Data]:
+    nodes: dict[tuple[Admitted, Admitted], Counter[str]] = {}
+    for preemptor, victim, node in evictions:
+        pair = world.admitted_of[preemptor], world.admitted_of[victim]
+        nodes.setdefault(pair, Counter())[world.nodes.nodes[node].name] += 1
+    return [
+        {
+            "object": preemptor.ref.id,
+            "priority": preemptor.pod.priority,
+            "victim": victim.ref.id,
+            "victimPriority": victim.pod.priority,
+            "replaced": victim.is_replaced,
+            "nodes": dict(counts),
+        }
+        for (preemptor, victim), counts in nodes.items()
+    ]
+
+
+def growth(placer: Placer, only_for: Admitted | None = None) -> list[Data]:
+    """The nodes that pools added, and the workloads that they were added for."""
+    index, pools = placer.state.nodes, dict[str, Data]()
+    for number in members(placer.state.present & index.standby):
+        node, cause = index.nodes[number], placer.grown_for.get(number)
+        if only_for is None or cause in only_for.pods:
+            pool = pools.setdefault(node.pool, {"pool": node.pool, "nodes": [], "for": []})
+            pool["nodes"].append(node.name)
+            if cause and cause.owner.id not in pool["for"]:
+                pool["for"].append(cause.owner.id)
+    return list(pools.values())
+
+
+def unread(target: Prepared) -> list[str]:
+    return [f"{span.file}:{span.line}: {problem.message}" for problem, span in target.broken]
+
+
+def findings_in(report: Report, target: Prepared) -> list[Finding]:
+    """A variant is named after its target, with its file in brackets."""
+    return [
+        finding
+        for finding in report.findings
+        if f"{target.name} (".startswith(f"{finding.target} (") and (not finding.object or finding.object in target.own)
+    ]
+
+
+def describe_findings(findings: Iterable[Finding]) -> list[Data]:
+    return [
+        {
+            "rule": finding.rule,
+            "severity": finding.severity,
+            "object": finding.object.id if finding.object else None,
+            "message": finding.message,
+            "file": finding.file,
+            "line": finding.line,
+            "fixes": list(finding.fixes),
+        }
+        for finding in in_order(findings)
+    ]

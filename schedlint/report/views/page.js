@@ -1,0 +1,52 @@
+"use strict";
+const box = document.getElementById("filter");
+const matches = document.getElementById("matches");
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const nodes = all(".node").map((element) => ({
+  element,
+  text: element.dataset.find.toLowerCase(),
+  pods: all(".pod", element).map((pod) => ({ pod, text: pod.dataset.workload.toLowerCase() })),
+}));
+const entries = all(".entry").map((element) => ({
+  element,
+  text: `${element.dataset.find || ""} ${all("*", element).concat(element).map((each) => each.textContent).join(" ")}`.toLowerCase(),
+}));
+const workloads = new Set(all("[data-workload]").map((each) => each.dataset.workload.toLowerCase()));
+
+// Every word must match. A workload's whole name matches it alone, so that "web" does not bring "web-admin".
+function holds(text, word) {
+  if (!workloads.has(word)) return text.includes(word);
+  const spoken = word.replace("/", " ");
+  return text.split(" ").includes(word) || `${text} `.replaceAll(":", " ").includes(`${spoken} `);
+}
+
+function filter() {
+  const words = box.value.toLowerCase().split(/\s+/).filter(Boolean);
+  let shown = 0;
+  for (const node of nodes) {
+    const forPods = words.filter((word) => !holds(node.text, word));
+    let found = forPods.length === 0;
+    for (const { pod, text } of node.pods) {
+      const isMatch = forPods.every((word) => holds(text, word));
+      pod.classList.toggle("faded", !isMatch);
+      found ||= isMatch;
+    }
+    node.element.hidden = !found;
+    shown += found;
+  }
+  for (const { element, text } of entries) element.hidden = !words.every((word) => holds(text, word));
+  for (const group of all(".zone, .panel")) {
+    group.hidden = !group.querySelector(".node:not([hidden]), .entry:not([hidden])");
+  }
+  matches.textContent = words.length ? `${shown} of ${nodes.length} nodes` : "";
+}
+
+box.addEventListener("input", filter);
+document.addEventListener("click", (event) => {
+  const workload = event.target.closest("[data-workload]")?.dataset.workload;
+  if (workload) {
+    box.value = box.value === workload ? "" : workload;
+    filter();
+  }
+});
+if (box.value) filter();
