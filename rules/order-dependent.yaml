@@ -21,6 +21,7 @@ examples:
     metadata: {name: db}
     spec:
       replicas: 1
+      strategy: {type: Recreate}
       selector: {matchLabels: {app: db}}
       template:
         metadata: {labels: {app: db}}
@@ -35,6 +36,7 @@ examples:
     metadata: {name: web}
     spec:
       replicas: 2
+      strategy: {type: Recreate}
       selector: {matchLabels: {app: web}}
       template:
         metadata: {labels: {app: web}}
@@ -49,6 +51,7 @@ examples:
     metadata: {name: db}
     spec:
       replicas: 1
+      strategy: {type: Recreate}
       selector: {matchLabels: {app: db}}
       template:
         metadata: {labels: {app: db}}
@@ -63,6 +66,7 @@ examples:
     metadata: {name: web}
     spec:
       replicas: 2
+      strategy: {type: Recreate}
       selector: {matchLabels: {app: web}}
       template:
         metadata: {labels: {app: web}}

@@ -30,6 +30,7 @@ examples:
         - {apiVersion: apps/v1, kind: StatefulSet, name: web, uid: web, controller: true}
     spec:
       nodeName: batch-1
+      nodeSelector: {pool: web}
       containers:
         - name: web
           image: example.com/web:1.0

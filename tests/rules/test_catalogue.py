@@ -11,6 +11,8 @@ from schedlint.source.reader import read_documents
 from tests.support import REPOSITORY
 
 RULES = list(builtin_rules())
+# This rule warns where it strands pods, so its example has those too.
+ALSO = {"selector-too-broad": ["anti-affinity-exceeds-domains", "order-dependent", "unschedulable"]}
 
 
 @pytest.mark.parametrize("rule_id", RULES)
@@ -23,9 +25,6 @@ def test_the_failing_example_is_reported(rule_id):
         rule_id,
         *ALSO.get(rule_id, ()),
     }
-
-
-ALSO = {"selector-too-broad": ["anti-affinity-exceeds-domains", "order-dependent", "unschedulable"]}
 
 
 @pytest.mark.parametrize("rule_id", RULES)
