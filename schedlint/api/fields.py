@@ -10,6 +10,7 @@ from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import Resources, parse_quantity
 from schedlint.kube.selectors import Labels
 from schedlint.kube.workloads import Amount
+from schedlint.source.fields import dig as dig
 
 Data = Mapping[str, Any]
 
@@ -70,18 +71,6 @@ def resources(value: object) -> Resources:
     if not value or not isinstance(value, dict):
         return NOTHING
     return {name: parsed for name, each in value.items() if (parsed := parse_quantity(each)) is not None}
-
-
-def dig(value: object, *path: str | int) -> Any:
-    """The value at a path; None where the path leads nowhere."""
-    for step in path:
-        if isinstance(value, dict):
-            value = value.get(step)
-        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
-            value = value[step]
-        else:
-            return None
-    return value
 
 
 def without(value: Any, path: FieldPath) -> Any:
