@@ -1,0 +1,138 @@
+"""The Action's own script, run as a runner would run it."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from typing import NamedTuple
+
+import pytest
+from ruamel.yaml import YAML
+
+from schedlint.report import job_summary
+from schedlint.report.formats import Options
+from tests.report.samples import MISSPELT, ODD_NAME, WITH_A_WARNING, WITH_ODD_TEXT, commands, finding, report
+from tests.support import REPOSITORY, deployment, inventory, require_program
+
+ACTION = YAML(typ="safe").load(REPOSITORY / "action.yml")
+STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
+
+
+class Job(NamedTuple):
+    status: int
+    log: str
+    summary: str
+    outputs: str
+
+
+@pytest.fixture
+def action(project, tmp_path_factory):
+    def run(**inputs):
+        runner = tmp_path_factory.mktemp("runner")
+        values = {f"inputs.{name}": about.get("default", "") for name, about in ACTION["inputs"].items()}
+        values |= {f"inputs.{name.replace('_', '-')}": value for name, value in inputs.items()}
+        values["steps.install.outputs.python"] = sys.executable
+        files = {"GITHUB_STEP_SUMMARY": runner / "summary", "GITHUB_OUTPUT": runner / "outputs"}
+        for file in files.values():
+            file.touch()
+        step = STEPS["check"]
+        env = {name: values[expression.strip("${ }")] for name, expression in step["env"].items()}
+        env |= {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": project.root, "RUNNER_TEMP": runner, **files}
+        done = subprocess.run(
+            ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
+            cwd=project.root / values[step["working-directory"].strip("${ }")],
+            env={"PATH": os.environ["PATH"], **env},
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert done.stderr == ""
+        return Job(done.returncode, done.stdout, *(file.read_text("utf-8") for file in files.values()))
+
+    return run
+
+
+def actionlint(*files):
+    done = subprocess.run([require_program("actionlint"), *files], cwd=REPOSITORY, capture_output=True, text=True)
+    return done.returncode, done.stdout + done.stderr
+
+
+def test_one_run_gives_annotations_a_summary_outputs_and_sarif(project, action):
+    project.write("deploy/my app.yaml", deployment(cpu="8"))
+    project.write("deploy/other.yaml", WITH_A_WARNING.replace("web", "api"))
+    project.write("deploy/unnamed.yaml", MISSPELT)
+    project.write("cluster.yaml", inventory())
+    job = action(
+        working_directory="deploy", paths="my app.yaml\nother.yaml\n", inventory="../cluster.yaml", sarif_file="a.sarif"
+    )
+    assert (job.status, job.outputs) == (1, "errors=1\nwarnings=1\n")
+    assert [(name, where["file"]) for name, where, _ in commands(job.log)] == [
+        ("error", "deploy/my app.yaml"),
+        ("warning", "deploy/other.yaml"),
+    ]
+    assert job.summary.startswith("## schedlint failed\n")
+    assert "error[request-exceeds-node]" in job.summary
+    assert len(json.loads(project.read("deploy/a.sarif"))["runs"][0]["results"]) == 2
+
+
+def test_fail_on_is_the_configurations_unless_given(project, action):
+    project.write("app.yaml", WITH_A_WARNING)
+    project.write(".schedlint.yaml", "version: 1\nfailOn: error\n")
+    assert action().summary.startswith("## schedlint passed\n")
+    assert action(fail_on="warning").status == 1
+
+
+def test_the_repository_stays_data(project, action):
+    project.write(ODD_NAME, WITH_ODD_TEXT)
+    project.write("schedlint/__init__.py", "raise SystemExit(42)\n")
+    job = action()
+    assert job.status == 1
+    assert [name for name, _, _ in commands(job.log)] == ["error", "notice"]
+    assert set(re.findall(r"</?(\w+)", job.summary)) == {"details", "summary", "code", "pre"}
+    assert all(block.startswith(("<pre>", "<details>")) for block in job.summary.split("\n\n")[2:])
+
+
+@pytest.mark.parametrize(
+    "name", ["paths", "inventory", "config", "target", "select", "fail_on", "baseline", "verbose", "sarif_file"]
+)
+def test_inputs_stay_data(project, action, name):
+    project.write("app.yaml", deployment())
+    job = action(**{name: "--x\"; touch ran; ' $(touch ran) `touch ran` <b>\n::warning::x ##[warning]y"})
+    assert (job.status, job.outputs) == (2, "")
+    assert [name for name, _, _ in commands(job.log)] == ["error"]
+    assert job.summary.startswith("## schedlint could not run\n")
+    assert "<b>" not in job.summary
+    assert "Traceback" not in job.log
+    assert sorted(path.name for path in project.root.iterdir()) == [".git", "app.yaml"]
+
+
+def test_every_input_is_used_and_none_is_pasted_into_a_script():
+    assert set(re.findall(r"inputs\.([\w-]+)", json.dumps(STEPS))) == set(ACTION["inputs"])
+    assert not any("${{" in step["run"] for step in STEPS.values())
+
+
+@pytest.mark.parametrize("note", ["short", "é" * 20_000])
+def test_a_long_summary_keeps_the_errors_and_fits_githubs_limit(note):
+    findings = [finding(severity="warning", message=f"w{number}", notes=(note,)) for number in range(150)]
+    summary = job_summary.render(report(*findings, finding()), Options())
+    assert len(summary.encode()) < 2**20
+    assert summary.index("error[") < summary.index("warning[")
+    assert summary.endswith(f"The job's log has {151 - summary.count('<details>')} more findings.\n")
+
+
+def test_the_projects_workflow_passes_actionlint():
+    assert actionlint(".github/workflows/ci.yml") == (0, "")
+
+
+def test_the_actions_steps_pass_actionlint(tmp_path):
+    """actionlint reads only workflows, so the steps are put in one."""
+    inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
+    job = {"runs-on": "ubuntu-latest", "steps": list(STEPS.values())}
+    YAML().dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"action": job}}, tmp_path / "steps.yml")
+    assert actionlint(tmp_path / "steps.yml") == (0, "")
+
+
+def test_the_guides_workflow_passes_actionlint(tmp_path):
+    workflow = re.search(r"```yaml\n(.*?)```", (REPOSITORY / "docs/github-actions.md").read_text("utf-8"), re.S)[1]
+    (tmp_path / "guide.yml").write_text(workflow)
+    assert actionlint(tmp_path / "guide.yml") == (0, "")

@@ -1,0 +1,130 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from schedlint import ObjectRef, Position
+from schedlint.engine.result import Positions, TargetSummary
+from schedlint.kube.changes import Change
+from schedlint.report.formats import render
+from tests.report.samples import HERE, MISSPELT, ODD_NAME, WITH_A_NOTE, WITH_ODD_TEXT, finding, report
+from tests.support import deployment, inventory
+
+
+def snippet_of(position):
+    return render("text", report(finding(position))).splitlines()[3:5]
+
+
+def test_a_finding_with_every_part():
+    found = finding(
+        HERE,
+        Position("budget.yaml", 104, 3, 104, 6, "the budget", "  min: 1"),
+        Position("web.yaml", 2, 7, 3, 1, "", "kind: Deployment"),
+        Position("web.yaml", 7, 3, 7, 11, "this key", "  replicas: 3"),
+        notes=("control-1 is tainted",),
+        related=tuple(ObjectRef("Pod", "a", f"p{number}") for number in range(300)),
+        nodes=("n1", "n2"),
+        event="0/3 nodes are available",
+        fixes=("ask for less", "add a node"),
+        changes=(Change("add-nodes", "add a node"),),
+    )
+    assert render("text", report(found)).splitlines() == [
+        "error[unschedulable]: Deployment shop/web: stays Pending",
+        "   --> web.yaml:7:13",
+        "    |",
+        "  2 | kind: Deployment",
+        "    |       ^^^^^^^^^^",
+        "  7 |   replicas: 3",
+        "    |   ^^^^^^^^ this key",
+        "    |             ^ too many",
+        "    |",
+        "   --> budget.yaml:104:3",
+        "    |",
+        "104 |   min: 1",
+        "    |   ^^^ the budget",
+        "    |",
+        "    = control-1 is tainted",
+        "    = related: Pod a/p0, Pod a/p1, Pod a/p2, Pod a/p3, Pod a/p4 and 295 more",
+        "    = nodes: n1, n2",
+        "    = event: 0/3 nodes are available",
+        "    = fix (checked): add a node",
+        "    = fix: ask for less",
+        "",
+        "Checked 0 workloads in 1 file: 1 error.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "cells"), [("a:\t", 6), ("名前: ", 6), ("e\u0301: ", 3), ("\x1b: ", 6), ("\u202e: ", 8)]
+)
+def test_carets_line_up(before, cells):
+    column = len(before) + 1
+    assert snippet_of(Position("a", 1, column, 1, column + 2, "", f"{before}値x"))[1] == f"   | {' ' * cells}^^^"
+
+
+def test_a_long_line_is_cut_around_the_carets():
+    text, carets = snippet_of(Position("a", 1, 50_001, 1, 50_004, "", "a" * 50_000 + "BAD" + "z" * 50_000))
+    assert re.fullmatch(r" 1 \| \.\.\.a{40}BADz{97}\.\.\.", text)
+    assert (carets.index("^"), carets.count("^")) == (text.index("BAD"), 3)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.text(st.characters(exclude_categories=())), st.integers(0, 300), st.integers(0, 300))
+def test_any_text_and_any_columns_print_harmlessly(text, start, end):
+    found = finding(Position(text, 1, start, 1, end, text, text * 20), message=text, notes=(text,), fixes=(text,))
+    assert render("text", report(found)).replace("\n", "").isprintable()
+
+
+def test_a_run_shows_the_source(project):
+    project.write("app.yaml", MISSPELT)
+    ran = project.run("check", "app.yaml")
+    assert ran.stdout.startswith("error[unknown-field]: Deployment default/web: ")
+    assert "  --> app.yaml:14:7\n   |\n14 |       nodeSelecter: {disk: ssd}\n   |       ^^^^^^^^^^^^" in ran.stdout
+    assert ran.stdout.endswith("Checked 1 workload in 1 file: 1 error.\n")
+
+
+def test_colour_is_only_decoration_and_only_when_asked_for(project):
+    project.write(ODD_NAME, WITH_ODD_TEXT)
+    bare = project.run("check", env={"FORCE_COLOR": None}).stdout
+    coloured = project.run("check", env={"FORCE_COLOR": "1", "NO_COLOR": None}).stdout
+    assert bare.replace("\n", "").isprintable()
+    assert coloured != bare == re.sub("\x1b\\[[\\d;]+m", "", coloured)
+
+
+def test_notes_and_skipped_files_are_counted_until_verbose(project):
+    project.write("app.yaml", WITH_A_NOTE)
+    project.write("Taskfile.yml", "tasks: {}\n")
+    assert project.run("check").stdout.splitlines()[-1] == (
+        "Checked 1 workload in 1 file: no errors or warnings, 1 note. 1 file skipped. "
+        "--verbose shows the notes and skipped files."
+    )
+    assert "note[" not in project.run("check").stdout
+    verbose = project.run("check", "--verbose").stdout
+    assert verbose.startswith("note[notin-matches-unlabeled]")
+    assert "\nskipped Taskfile.yml: not a Kubernetes manifest\n" in verbose
+
+
+def test_a_note_that_fails_the_run_is_shown(project):
+    project.write("app.yaml", WITH_A_NOTE)
+    assert project.run("check", "--fail-on", "note").stdout.startswith("note[notin-matches-unlabeled]")
+
+
+def test_one_line_says_that_there_is_no_inventory(project):
+    project.write("app.yaml", deployment())
+    project.write("cluster.yaml", inventory())
+    assert project.run("check", "app.yaml").stdout.count("No inventory: ") == 1
+    assert "inventory" not in project.run("check", "app.yaml", "-i", "cluster.yaml").stdout
+
+
+def test_a_hidden_note_on_unchecked_input_is_named_but_not_located():
+    note = finding(rule="not-checked", severity="note", positions=Positions(lambda: pytest.fail("looked up")))
+    assert render("text", report(note)).startswith("Not fully checked: Deployment shop/web.\n")
+
+
+def test_what_holds_in_several_targets_is_shown_and_counted_once():
+    findings = [finding(target=name, severity=level) for name in ("prod", "dev") for level in ("error", "note")]
+    targets = (TargetSummary("prod", ("c.yaml",), 1), TargetSummary("dev", (), 1))
+    text = render("text", report(*findings, targets=targets, ignored=2, baselined=1200, stale=1))
+    assert text.count("error[") == text.count("= targets: prod, dev\n") == text.count("No inventory for dev: ") == 1
+    assert "1 error, 1 note. 2 findings ignored, 1,200 findings in the baseline, 1 baselined finding gone." in text
