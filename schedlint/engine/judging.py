@@ -88,9 +88,9 @@ class Judge:
             raise
         except Exception as error:
             analysis = Analysis(Context(Objects.of(), None, options), [], [], {}, [("all", None, error)])
-        for rules, ref, error in analysis.crashes:
+        for rules, ref, crash in analysis.crashes:
             entry = applied.entries.get(ref) if ref else None
-            self.errors.append(internal_error(rules, entry.document.file if entry else self._where(), ref, error))
+            self.errors.append(internal_error(rules, entry.document.file if entry else self._where(), ref, crash))
         return analysis
 
     def _with_fixes(self, analysis: Analysis, applied: Applied, most: int) -> list[Finding]:
