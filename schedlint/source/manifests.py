@@ -72,9 +72,11 @@ def resembles_manifest(value: Any) -> bool:
 
 def text_resembles_manifest(text: str) -> bool:
     """For a file that could not be parsed."""
-    if re.match(r"\s*\{(?![{%#])", text):
+    if re.search(r"(?m)(\A\s*|^)\{(?![{%#])", text[:1000]):
         return all(re.search(rf"""\b{key}["']?\s*:""", text) for key in ("apiVersion", "kind", "metadata"))
-    keys = set(re.findall(r"""(?m)^["']?(apiVersion|kind|metadata|spec)["']? *:""", text))
+    first_key = re.search(r"(?m)^( *)\w", text)
+    margin = first_key[1] if first_key else ""
+    keys = set(re.findall(rf"""(?m)^(?:{margin})?["']?(apiVersion|kind|metadata|spec)["']? *:""", text))
     is_tool = any(group in _TOOL_GROUPS for group in re.findall(r"""(?m)^apiVersion: *["']?([\w.-]+)""", text))
     return len(keys) >= 2 and not is_tool
 

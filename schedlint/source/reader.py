@@ -106,7 +106,8 @@ def _is_meant_as_manifest(
 ) -> bool:
     if any(manifests.resembles_manifest(value) for _, _, value in strays):
         return True
-    return bool(faults) and manifests.text_resembles_manifest(source.text)
+    is_garbled = bool(faults) or any(isinstance(value, str) for _, _, value in strays)
+    return is_garbled and manifests.text_resembles_manifest(source.text)
 
 
 def _why_skipped(results: list[Parsed | Unreadable], faults: list[Unreadable]) -> str:

@@ -3,7 +3,7 @@
 import codecs
 import json
 from pathlib import Path
-from textwrap import dedent
+from textwrap import dedent, indent
 
 import pytest
 
@@ -284,3 +284,8 @@ def test_what_stands_beside_a_secret_is_shown():
 def test_other_documents_raise_with_the_line(text, message):
     with pytest.raises(InputError, match=message):
         read_document_text("c.yaml", text)
+
+
+@pytest.mark.parametrize("text", ["// note\n" + JSON % 1, f"```\n{JSON % 1}\n```", indent(HEAD + "a: b: c\n", "  ")])
+def test_a_manifest_is_recognised_whatever_surrounds_it(text):
+    assert [fault[:2] for fault in faults(text)] == [("invalid-yaml", "error")]
