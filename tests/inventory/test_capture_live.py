@@ -91,7 +91,8 @@ def test_a_capture_gives_the_verdicts_of_the_full_dump(project, plane):
         assert captured.report["workloads"] == dumped.report["workloads"]
         assert [(f["rule"], f["severity"]) for f in captured.loud] == [(f["rule"], f["severity"]) for f in dumped.loud]
 
-    plane.kubectl("rollout", "restart", "deployment/hog")
     plane.kubectl("delete", "pods", "--all", "--wait=false")
+    settle(plane)
+    plane.kubectl("rollout", "restart", "deployment/web")  # stalls, with one new pod Pending
     settle(plane)
     assert capture() == project.read("captured.yaml")

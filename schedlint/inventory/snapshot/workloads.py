@@ -67,10 +67,11 @@ def _top_owner(pod: Data, known: Mapping[ObjectRef, Data]) -> ObjectRef | None:
 
 def _fold_family(controller: Data, pods: list[Data], node_names: set[str]) -> tuple[Data, list[str], list[Data]]:
     """The template is taken from the pods, since webhooks and admission add to what the controller asks for."""
+    # Pods that wait hold nothing, and `replicas` still tells of them.
     bound = [pod for pod in pods if dig(pod, "spec", "nodeName") in node_names]
     shapes = {pod["metadata"]["name"]: json.dumps(_as_template(pod, controller)) for pod in bound}
     if not shapes:
-        return _as_template(mapping(dig(controller, "spec", "template")), controller), [], pods
+        return _as_template(mapping(dig(controller, "spec", "template")), controller), [], []
     counts = Counter(shapes.values())
     usual = max(sorted(counts), key=counts.__getitem__)
     alike = {
@@ -79,7 +80,7 @@ def _fold_family(controller: Data, pods: list[Data], node_names: set[str]) -> tu
     if controller["kind"] == "StatefulSet":
         alike = _leading_ordinals(controller, alike)
     nodes = list(alike.values()) if controller["kind"] == "StatefulSet" else sorted(alike.values())
-    return json.loads(usual), nodes, [pod for pod in pods if pod["metadata"]["name"] not in alike]
+    return json.loads(usual), nodes, [pod for pod in bound if pod["metadata"]["name"] not in alike]
 
 
 def _leading_ordinals(controller: Data, nodes: dict[str, str]) -> dict[str, str]:
