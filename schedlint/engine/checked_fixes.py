@@ -45,10 +45,12 @@ class _Bench:
 def with_checked_fixes(
     analysis: Analysis, documents: Mapping[ObjectRef, Document], options: ReadOptions, most: int
 ) -> list[Finding]:
-    """The findings, the first `most` causes among them with their changes."""
+    """The findings, the first `most` causes among them with changes in place of their advice."""
     bench, findings = _Bench(analysis, documents, options), []
     for finding in analysis.findings:
         if most > 0 and finding.evidence and finding.severity != "note" and finding.rule != "no-failover":
-            finding, most = finding._replace(changes=bench.changes_for(finding)), most - 1
+            most -= 1
+            if changes := bench.changes_for(finding):
+                finding = finding._replace(changes=changes, fixes=())
         findings.append(finding._replace(evidence=None))
     return findings

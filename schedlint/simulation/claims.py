@@ -14,6 +14,7 @@ from schedlint.kube.workloads import Workload
 from schedlint.scheduler.plugins.volume_binding import UNBOUND
 from schedlint.scheduler.pod import PodClaim
 from schedlint.simulation.references import missing_reference
+from schedlint.source.placeholders import has_placeholder
 
 CLAIM_KIND = "PersistentVolumeClaim"
 STORAGE_KINDS = (CLAIM_KIND, "StorageClass")
@@ -152,6 +153,8 @@ class VolumeController:
     def _class_may_exist(self, claim: PodClaim, found: Resolved) -> bool:
         """For a claim whose class is not known. Reports a class that is named but not declared."""
         name, complete = claim.spec.storage_class, "StorageClass" in self._cluster.complete
+        if name and has_placeholder(name):
+            return True
         if name:
             problem = missing_reference(
                 ObjectRef("StorageClass", "", name),

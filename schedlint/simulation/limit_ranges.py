@@ -9,7 +9,7 @@ from schedlint.kube.governance import Limit, LimitRange
 from schedlint.kube.pods import Container, PodSpec
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import Resources, format_quantity
-from schedlint.kube.requests import container_requests, pod_limits, pod_requests
+from schedlint.kube.requests import container_requests, containers_total, pod_limits, pod_requests
 
 
 class Violation(NamedTuple):
@@ -84,6 +84,20 @@ def _faults(limit: Limit, requests: Resources, limits: Resources) -> list[tuple[
     return [*_bound_faults(limit, requests, limits), *_ratio_faults(limit, requests, limits)]
 
 
+def _pod_level_faults(spec: PodSpec) -> Iterator[tuple[str, FieldPath]]:
+    """The containers must stay within the pod-level resources."""
+    total, ceilings = containers_total(spec), {**spec.limits, **spec.requests}
+    for name, ceiling in ceilings.items():
+        side = "requests" if name in spec.requests else "limits"
+        if total.get(name, 0) > ceiling:
+            amounts = format_quantity(name, total[name]), format_quantity(name, ceiling)
+            yield f"the containers request {amounts[0]} {name}, above the pod's {amounts[1]}", (side, name)
+    for name, ceiling in spec.limits.items():
+        for container in spec.containers:
+            if container.limits.get(name, 0) > ceiling:
+                yield f'container "{container.name}" has a {name} limit above the pod\'s', ("limits", name)
+
+
 def violations(spec: PodSpec, limit_range: LimitRange) -> Iterator[Violation]:
     """What is wrong with a spec whose defaults are filled in."""
     default_limits = _container_defaults(limit_range)[1]
@@ -107,6 +121,8 @@ def violations(spec: PodSpec, limit_range: LimitRange) -> Iterator[Violation]:
                 yield Violation(
                     limit_range, f'container "{container.name}" {text}', (field, position, "resources", *path)
                 )
+    for text, path in _pod_level_faults(spec) if spec.requests or spec.limits else ():
+        yield Violation(limit_range, f"with its defaults, {text}", ("resources", *path))
     bare = spec._replace(overhead={})
     for limit in limit_range.limits:
         if limit.type == "Pod":

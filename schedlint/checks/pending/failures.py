@@ -39,8 +39,8 @@ def _message(failure: Failure) -> str:
         return (
             f"it cannot all run beside {others}, so some pod {'will' if failure.is_certain else 'is likely to'} {fate}"
         )
-    if subject.workload.finishes and failure.proof is None:
-        return f"{pods} {verb} {fate} until other pods finish"
+    if subject.workload.finishes and failure.missing < total:
+        return f"{pods} {verb} {fate} until the first ones finish"
     return f"{pods} {verb} {fate}"
 
 

@@ -111,6 +111,9 @@ def spread(scene: Scene) -> Explanation:
     constraint, counts, index = cast("Spread", scene.subject), scene.diagnosis.counts, scene.index
     rule, field = constraint.rule, "maxSkew"
     noun, topology = domain_noun(rule.topology_key), index.topology(rule.topology_key)
+    if not counts:
+        at = scene.at((*spread_path(constraint), "minDomains"), "a DaemonSet's pod sees only its own node")
+        return Explanation("spread-unsatisfiable", at, fixes=("remove minDomains",))
     notes = [f"matching pods in each {noun}: {listed(f'{name} {n}' for name, n in sorted(counts, key=lambda c: c[1]))}"]
     emptiest, least = min(counts, key=lambda pair: pair[1])
     label = f"no {noun} may hold over {least + rule.max_skew} while {emptiest} holds {least}"

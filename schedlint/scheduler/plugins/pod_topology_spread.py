@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from schedlint.kube.labels import HOSTNAME, ZONE
 from schedlint.kube.pods import SpreadConstraint
@@ -63,13 +64,23 @@ class Skew:
         return self.tally.above(self.least() + self.rule.max_skew - self.own)
 
 
+def _on_its_own_node(pod: Pod, spread: Spread, state: State) -> list[Constraint]:
+    """A DaemonSet pod's affinity admits one node, which is then the only domain; only minDomains can object."""
+    if spread.rule.min_domains <= 1:
+        return []
+    group = state.pods.matching(spread.selector)
+    too_many = partial(state.counts(Tally, group, None).above, spread.rule.max_skew - (pod in group.pods))
+    return [Constraint(NAME, SKEWED, 0, too_many, spread, group, eased_by_pods=True)]
+
+
 def constraints(pod: Pod, state: State) -> list[Constraint]:
     found = []
     for spread in spreads(pod, hard=True):
         if unlabelled := state.nodes.all & ~_with_keys([spread], state):
             found.append(Constraint(NAME, MISSING_KEY, unlabelled, subject=spread))
-        # A DaemonSet pod's affinity admits one node, whose domain is then the only one.
-        if not (pod.pinned and spread.rule.honor_affinity):
+        if pod.pinned and spread.rule.honor_affinity:
+            found += _on_its_own_node(pod, spread, state)
+        else:
             skew = Skew(pod, spread, state)
             found.append(Constraint(NAME, SKEWED, 0, skew, spread, skew.group, eased_by_pods=True))
     return found

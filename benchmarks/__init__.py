@@ -1,0 +1,1 @@
+"""Times `schedlint check` on generated fleets."""
