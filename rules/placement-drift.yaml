@@ -31,6 +31,9 @@ examples:
     spec:
       nodeName: batch-1
       nodeSelector: {pool: web}
+      tolerations:
+        - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 300}
+        - {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 300}
       containers:
         - name: web
           image: example.com/web:1.0
