@@ -39,7 +39,7 @@ def test_a_pending_pod_gets_the_arithmetic_of_every_node(project):
     view = explain(project, deployment(replicas=3, cpu="1500m"))
     assert (view["status"], view["placed"], view["attempt"]["replica"]) == ("pending", 2, 3)
     assert failures(view) == {
-        "workers-1,workers-2": ["wants cpu 1500m; 500m free of 2 (taken in all: Deployment default/web 3)"],
+        "workers-1,workers-2": ["wants cpu 1500m; 500m free of 2 (taken in all: 3 by Deployment default/web)"],
         "db-1": ["does not tolerate dedicated=db:NoSchedule"],
     }
     assert view["event"] == project.check(*ON).row("Deployment/default/web")["event"]
@@ -95,7 +95,8 @@ def test_scores_are_weighted(project):
         affinity:
           nodeAffinity:
             preferredDuringSchedulingIgnoredDuringExecution:
-              - {weight: 5, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [b]}]}}
+              - weight: 5
+                preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [b]}]}
     """
     view = explain(project, deployment(spec=prefers))
     best, other = view["scores"]["rows"]
@@ -144,7 +145,7 @@ def test_refusals(project):
     view = explain(project, documents(quota, deployment(replicas=3)))
     assert (view["status"], view["placed"]) == ("rejected", 2)
     assert view["remarks"] == [
-        "ResourceQuota default/team admits 2 of 3 pods: 200m of 250m requests.cpu is used, and one more pod takes 100m"
+        "ResourceQuota default/team admits 2 of 3 pods: 200m of 250m requests.cpu is used, and a pod takes 100m"
     ]
     view = explain(project, deployment(spec="nodeSelektor: {a: b}"))
     assert (view["status"], view["pod"], view["best"]) == ("rejected", None, [])
@@ -190,3 +191,82 @@ def test_a_workload_in_two_targets_needs_one_chosen(project):
     assert (
         json.loads(project.run("explain", "deploy/web", "--target", "prod", "--format", "json").stdout)["desired"] == 5
     )
+
+
+CLAIMED = "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"
+
+
+def storage(mode="ReadWriteOnce", storage_class="", volume=""):
+    claim = f"""
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        metadata: {{name: data}}
+        spec: {{storageClassName: fast, accessModes: [{mode}], resources: {{requests: {{storage: 1Gi}}}}, {volume}}}
+    """
+    fast = f"""
+        apiVersion: storage.k8s.io/v1
+        kind: StorageClass
+        metadata: {{name: fast}}
+        provisioner: disk.example.com
+        volumeBindingMode: WaitForFirstConsumer
+        {storage_class}
+    """
+    return documents(fast, claim)
+
+
+ZONAL_VOLUME = """
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: disk, labels: {topology.kubernetes.io/zone: z}}
+spec: {storageClassName: fast, accessModes: [ReadWriteOnce], capacity: {storage: 1Gi},
+       csi: {driver: d, volumeHandle: h}}
+"""
+NO_ATTACHMENTS = """
+apiVersion: storage.k8s.io/v1
+kind: CSINode
+metadata: {name: workers-1}
+spec: {drivers: [{name: disk.example.com, nodeID: n1, allocatable: {count: 0}}]}
+"""
+ONLY_ZONE_Z = "allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [z]}]}]"
+
+
+@pytest.mark.parametrize(
+    ("objects", "detail"),
+    [
+        (storage("ReadWriteOncePod"), "claim data is ReadWriteOncePod, and is used by Deployment default/web"),
+        (
+            storage(storage_class=ONLY_ZONE_Z),
+            "claim data: StorageClass fast makes volumes only for topology.kubernetes.io/zone=z (has a)",
+        ),
+        (documents(ZONAL_VOLUME, storage(volume="volumeName: disk")), "the volume of claim data is in z"),
+        (documents(NO_ATTACHMENTS, storage()), "a node attaches at most 0 volumes of disk.example.com"),
+    ],
+    ids=["one-pod", "topology", "zone", "attachments"],
+)
+def test_volumes(project, objects, detail):
+    view = explain(project, deployment(replicas=2, spec=CLAIMED), documents(inventory(1), objects))
+    assert failures(view) == {"workers-1": [detail]}
+
+
+def test_a_daemon_set_is_shown_only_against_the_nodes_that_lack_its_pod(project):
+    agent = deployment(cpu="3", spec="tolerations: [{operator: Exists}]")
+    view = explain(project, agent.replace("Deployment", "DaemonSet").replace("  replicas: 1\n", ""), name="ds/web")
+    assert (view["placed"], view["desired"], list(failures(view))) == (1, 3, ["workers-1,workers-2"])
+
+
+def test_a_cron_job_is_shown_while_its_pods_run(project):
+    job = """
+        apiVersion: batch/v1
+        kind: CronJob
+        metadata: {name: nightly}
+        spec:
+          schedule: "0 3 * * *"
+          jobTemplate:
+            spec:
+              parallelism: 3
+              template:
+                spec: {restartPolicy: Never, containers: [{name: c, image: x, resources: {requests: {cpu: "2"}}}]}
+    """
+    view = explain(project, job, name="cj/nightly")
+    assert (view["placed"], view["placement"]["zones"]) == (2, {"a": 1, "b": 1})
+    assert "2 Insufficient cpu" in view["event"]

@@ -49,7 +49,7 @@ def test_pods_and_fullness(project):
     (pending,) = target["pending"]
     assert pending["event"].startswith("0/3 nodes are available: 3 Insufficient cpu.")
     assert pending["reasons"] == [
-        {"nodes": 3, "detail": "wants cpu 3; 1 free of 4 (taken in all: Deployment default/web 9)"}
+        {"nodes": 3, "detail": "wants cpu 3; 1 free of 4 (taken in all: 9 by Deployment default/web)"}
     ]
     assert "insufficient-capacity" in [finding["rule"] for finding in target["findings"]]
 
@@ -124,7 +124,7 @@ def test_it_needs_an_inventory(project):
 
 def test_unread_input_is_listed(project):
     target = simulate(project, documents(deployment(), "apiVersion: v1\nkind: Pod\nmetadata: [\n"))
-    assert target["unread"][0].startswith("app.yaml:")
+    assert target["notChecked"][0].startswith("app.yaml:")
 
 
 def test_500_nodes_fit_a_screen(project):

@@ -58,7 +58,7 @@ def explain(target: Prepared, ref: ObjectRef, report: Report) -> Data:
         "scores": None,
         "best": [],
         "findings": outcomes.describe_findings(findings),
-        "unread": outcomes.unread(target),
+        "notChecked": outcomes.unchecked(target, report),
     }
     world = World(target.manifests, target.cluster or Cluster())
     admitted = world.own.get(ref)
@@ -123,7 +123,7 @@ def _placement(admitted: Admitted, run: Run, group_of: Sequence[str]) -> Data:
     for node, count in sorted(placed.items()):
         places.setdefault((group_of[node], zones[node]), {})[names[node]] = count
     return {
-        "groups": [{"name": group, "zone": zone, "nodes": counts} for (group, zone), counts in places.items()],
+        "groups": [{"name": group, "zone": zone, "nodes": counts} for (group, zone), counts in sorted(places.items())],
         "zones": pods_by(zones, placed),
         "alreadyRunning": len(admitted.seats),
         "grown": outcomes.growth(run.placer, admitted),

@@ -31,7 +31,7 @@ def _group_name(nodes: Sequence[Node]) -> str:
 def group_names(nodes: Sequence[Node]) -> list[str]:
     """For each node, the name of its group of like nodes."""
     taken: Counter[str] = Counter()
-    names = {}
+    names: dict[str, str] = {}
     for group in like_nodes(nodes):
         name = _group_name(group)
         taken[name] += 1
@@ -57,7 +57,8 @@ def amount(resource: str, thousandths: int) -> str:
     if resource == CPU and thousandths > 10 * MILLI and thousandths % MILLI:
         return f"{thousandths / MILLI:.1f}"
     if counts_bytes(resource) and thousandths >= 10 * 2**30 * MILLI:
-        return f"{thousandths / MILLI / 2**30:.1f}".removesuffix(".0") + "Gi"
+        size, unit = (2**40, "Ti") if thousandths >= 2 * 2**40 * MILLI else (2**30, "Gi")
+        return f"{thousandths / MILLI / size:.1f}".removesuffix(".0") + unit
     return describe_quantity(resource, thousandths)
 
 

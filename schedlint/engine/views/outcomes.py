@@ -56,7 +56,7 @@ def _quota_refusals(admitted: Admitted, ledger: Ledger) -> Iterator[str]:
         spell = partial(describe_quantity, account.name)
         yield (
             f"{account.quota.ref} admits {admitted.created:,} of {counted(admitted.desired, 'pod')}: "
-            f"{spell(account.used)} of {spell(account.hard)} {account.name} is used, and one more pod takes {spell(each)}"
+            f"{spell(account.used)} of {spell(account.hard)} {account.name} is used, and a pod takes {spell(each)}"
         )
 
 
@@ -102,8 +102,10 @@ def growth(placer: Placer, only_for: Admitted | None = None) -> list[Data]:
     return list(pools.values())
 
 
-def unread(target: Prepared) -> list[str]:
-    return [f"{span.file}:{span.line}: {problem.message}" for problem, span in target.broken]
+def unchecked(target: Prepared, report: Report) -> list[str]:
+    """The input that gave no objects, and the checks that crashed."""
+    broken = [f"{span.file}:{span.line}: {problem.message}" for problem, span in target.broken]
+    return [*broken, *map(str, report.internal_errors)]
 
 
 def findings_in(report: Report, target: Prepared) -> list[Finding]:
@@ -124,7 +126,7 @@ def describe_findings(findings: Iterable[Finding]) -> list[Data]:
             "message": finding.message,
             "file": finding.file,
             "line": finding.line,
-            "fixes": list(finding.fixes),
+            "fixes": list(dict.fromkeys((*(change.text for change in finding.changes), *finding.fixes))),
         }
         for finding in in_order(findings)
     ]

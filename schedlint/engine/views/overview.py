@@ -54,7 +54,7 @@ def simulate(targets: Sequence[Prepared], what_ifs: WhatIfs, report: Report, nam
                 "refused": aftermath.refused,
                 "down": aftermath.down,
                 "findings": outcomes.describe_findings(outcomes.findings_in(report, target)),
-                "unread": outcomes.unread(target),
+                "notChecked": outcomes.unchecked(target, report),
             }
         )
     skipped = [target.name for target in targets if target.cluster is None]

@@ -62,7 +62,7 @@ def _toleration(toleration: Toleration) -> str:
 def _term(term: Term, pod: Pod) -> str:
     namespaces = term.selector.namespaces
     scope = "any namespace" if namespaces is None else ", ".join(sorted(namespaces)) or "no namespace"
-    where = "" if namespaces == {pod.namespace} else f" in {scope}"
+    where = "" if scope == pod.namespace else f" in {scope}"
     strength = f"preferred, weight {abs(term.weight)}" if term.weight else "required"
     return f"{strength}: {term.selector.labels or 'no pods'}{where}, by {term.key}"
 

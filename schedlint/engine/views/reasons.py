@@ -77,7 +77,8 @@ def _node_affinity(cycle: Cycle, constraint: Constraint, nodes: int) -> str:
 
 def _taints(cycle: Cycle, _constraint: Constraint, nodes: int) -> str:
     taints = [str(taint) for taint, tainted in taint_toleration.untolerated(cycle.pod, cycle.state) if tainted & nodes]
-    return f"does not tolerate {some(taints)}"
+    lost = "lost, and the pod " * (not nodes & ~cycle.state.lost)
+    return f"{lost}does not tolerate {some(taints)}"
 
 
 def _resources(cycle: Cycle, constraint: Constraint, nodes: int) -> str:
@@ -97,7 +98,7 @@ def _resources(cycle: Cycle, constraint: Constraint, nodes: int) -> str:
         for pod, count in state.pods_on[node].items():
             if name in pod.requests:
                 taken[str(pod.owner)] += count * pod.requests[name]
-    takers = some((f"{owner} {spell(total)}" for owner, total in taken.most_common()), 2)
+    takers = some((f"{spell(total)} by {owner}" for owner, total in taken.most_common()), 2)
     in_all = " in all" * (len(numbers) > 1)
     return f"{wants}; {free} free of {span(capacities, spell)}" + (f" (taken{in_all}: {takers})" if taken else "")
 

@@ -11,6 +11,7 @@ from schedlint.engine.views.nodes import NO_ZONE
 from schedlint.engine.views.words import Data, counted, some, spoken, tallied
 from schedlint.report.views import phrases
 from schedlint.report.views.terminal import FAIL, PASS, STYLES, Cell, Page, lines, styled
+from schedlint.scheduler.cycle import ALWAYS_SCORED
 
 _MOST_GROUPS, _MOST_PLACES, _MOST_SCORES = 10, 9, 5
 _SHORT_PLUGINS = {"NodeResourcesBalancedAllocation": "BalancedAllocation"}
@@ -35,7 +36,7 @@ def write_explanation(page: Page, view: Data) -> None:
     page.listing("Preemption", [*map(phrases.preemption, view["preemptions"]), *filter(None, [refusal])])
     if view["scores"] and view["scores"]["rows"]:
         _scores(page, view["scores"])
-    page.listing("Not read", view["unread"])
+    page.listing("Not checked", view["notChecked"])
     _findings(page, view["findings"])
 
 
@@ -145,7 +146,7 @@ def _scores(page: Page, scores: Data) -> None:
         [*re.findall("[A-Z][a-z]*", _SHORT_PLUGINS.get(name, name)), f"x{weight}"] for name, weight in weights.items()
     ]
     height = max(map(len, headings), default=1)
-    cells = [
+    cells: list[list[Cell]] = [
         [
             styled(some(row["nodes"], _most_names(page) - 1), "green" * (row["total"] == rows[0]["total"])),
             *map(str, row["scores"].values()),
@@ -158,6 +159,8 @@ def _scores(page: Page, scores: Data) -> None:
         heading.stylize("dim")
     page.table([top, *cells], "~" + ">" * (len(weights) + 1))
     page.rest(rows, _MOST_SCORES, "row")
+    if sum(len(row["nodes"]) for row in rows) > ALWAYS_SCORED:
+        page.say(styled("The scheduler scores only a sample of so many nodes, so the pod may land on another.", "dim"))
 
 
 def _findings(page: Page, findings: list[Data]) -> None:

@@ -11,13 +11,16 @@ const entries = all(".entry").map((element) => ({
   element,
   text: `${element.dataset.find || ""} ${all("*", element).concat(element).map((each) => each.textContent).join(" ")}`.toLowerCase(),
 }));
-const workloads = new Set(all("[data-workload]").map((each) => each.dataset.workload.toLowerCase()));
+const wholeNames = new Set([
+  ...all("[data-workload]").map((each) => each.dataset.workload.toLowerCase()),
+  ...nodes.map((node) => node.text.split(" ")[0]),
+]);
 
-// Every word must match. A workload's whole name matches it alone, so that "web" does not bring "web-admin".
+// The whole name of a node or a workload matches that one alone, so that "node-3" does not bring "node-30".
 function holds(text, word) {
-  if (!workloads.has(word)) return text.includes(word);
-  const spoken = word.replace("/", " ");
-  return text.split(" ").includes(word) || `${text} `.replaceAll(":", " ").includes(`${spoken} `);
+  if (!wholeNames.has(word)) return text.includes(word);
+  const spaced = ` ${text.replace(/[,;]|: /g, " ")} `;
+  return spaced.includes(` ${word} `) || spaced.includes(` ${word.replace("/", " ")} `);
 }
 
 function filter() {

@@ -55,7 +55,7 @@ def events(target: Data) -> dict[str, list[str]]:
             if each["status"] not in ("fits", "idle")
             for remark in each["remarks"]
         ],
-        "Not read": target["unread"],
+        "Not checked": target["notChecked"],
         "Preemption": list(map(preemption, target["preemptions"])),
         "Pools that grow": [*map(growth, target["grown"]), *provisioned],
         "Moved": list(map(_move, target["moved"])),

@@ -112,7 +112,8 @@ def _workloads(page: Page, target: Data) -> None:
     if not workloads:
         return
     zones = [zone["name"] for zone in target["zones"]]
-    page.title("Workloads")
+    in_columns = 1 < len(zones) <= _MOST_ZONE_COLUMNS
+    page.title("Workloads", styled(f" (by zone: {', '.join(zones)})" * in_columns, "dim"))
     rows = []
     for each in page.first(workloads, _MOST_WORKLOADS):
         where = _where(page, each) if page.is_wide or page.verbose else ""
@@ -123,7 +124,7 @@ def _workloads(page: Page, target: Data) -> None:
                 f"{each['placed']:,}/{each['desired']:,}",
                 styled(each["status"], STYLES[each["status"]]),
                 each["qosClass"] or "-",
-                " ".join(by_zone) if len(zones) <= _MOST_ZONE_COLUMNS else counted(len(each["zones"]), "zone"),
+                " ".join(by_zone) if in_columns else counted(len(each["zones"]), "zone"),
                 where,
             )
         )
