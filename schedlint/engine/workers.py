@@ -42,10 +42,22 @@ def run_jobs(job: Callable[[int], _Result], count: int, processes: int) -> Itera
 
 
 def _start(job: Callable[[int], Any]) -> None:
+    from threading import Thread
+
     # Ctrl-C reaches the whole process group. The parent reports it.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _when_stopped(signal.SIG_DFL)
+    Thread(target=_end_with_parent, daemon=True).start()
     copyreg.pickle(MappingProxyType, lambda mapping: (_read_only, (dict(mapping),)))
     _inherited.append(job)
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would wait for its next job for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGINT)
 
 
 def _read_only(mapping: dict[Any, Any]) -> Any:
@@ -53,4 +65,22 @@ def _read_only(mapping: dict[Any, Any]) -> Any:
 
 
 def _run(index: int) -> Any:
-    return _inherited[0](index)
+    """An interrupted job unwinds first, which stops any program that it started."""
+    try:
+        _when_stopped(_unwind)
+        return _inherited[0](index)
+    except KeyboardInterrupt:
+        os._exit(1)
+    finally:
+        _when_stopped(signal.SIG_DFL)
+
+
+def _unwind(*_: object) -> None:
+    _when_stopped(signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _when_stopped(handler: Callable[..., None] | signal.Handlers) -> None:
+    """Once one worker has ended, the pool terminates the others."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -20,6 +21,11 @@ PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 def spawn(*arguments, env=None, **options):
     environment = {**os.environ, "PYTHONPATH": str(REPOSITORY), **(env or {})}
     return subprocess.Popen([*SCHEDLINT, *arguments], env=environment, **{**PIPES, **options})
+
+
+def heed_ctrl_c():
+    """A test run in the background inherits an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def finish(process):
@@ -49,12 +55,25 @@ def test_a_report_that_cannot_be_printed_exits_2(project):
 
 
 def test_ctrl_c_exits_130(project):
-    process = spawn(
-        "check", "-", stdin=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    )
+    process = spawn("check", "-", stdin=subprocess.PIPE, preexec_fn=heed_ctrl_c)
     process.stdin.write(b"#" * 2**21)  # more than a pipe holds, so the program is reading when this returns
     process.send_signal(signal.SIGINT)
     assert finish(process) == (130, b"", b"interrupted\n")
+
+
+@pytest.mark.parametrize(("send", "number", "status"), [(os.killpg, signal.SIGINT, 130), (os.kill, signal.SIGKILL, -9)])
+def test_workers_and_their_programs_end_with_the_run(project, send, number, status):
+    os.mkfifo("alive")
+    project.write("bin/helm", "#!/bin/sh\nexec 3>alive\nsleep 0.5\necho >&3\nexec sleep 30\n").chmod(0o755)
+    for name in "abc":
+        project.write(f"{name}/Chart.yaml", f"apiVersion: v2\nname: {name}\nversion: 1.0.0")
+    path = f"{project.root / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    process = spawn("check", "--jobs", "2", env={"PATH": path}, start_new_session=True, preexec_fn=heed_ctrl_c)
+    with Path("alive").open("rb", buffering=0) as alive:
+        assert alive.read(1) + alive.read(1) == b"\n\n"
+        send(process.pid, number)
+        assert select.select([alive], [], [], 20)[0], "a helm is still running"
+    assert finish(process)[0] == status
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
