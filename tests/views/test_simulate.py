@@ -77,6 +77,7 @@ def test_losses_add_up(project):
         ("fits", 1, 1),
         ("pending", 2, 3),
     ]
+    assert target["pending"][0]["reasons"][0] == {"nodes": 2, "detail": "lost"}
     assert target["down"] == [{"object": "Pod/default/bare", "pods": 1, "reason": "no controller replaces it"}]
     assert (target["summary"]["pods"], target["summary"]["lost"], target["summary"]["pending"]) == (3, 2, 1)
 

@@ -163,13 +163,15 @@ class _Survey:
         with state.trial():
             if admitted.runs_later:
                 need = next(iter(self._run.placer.fork().settle(admitted.needs())), need)
-            cycle = Cycle(need.pod, state)
+            cycle, left = Cycle(need.pod, state), need.within & ~state.lost
             reasons = [
-                {"nodes": (nodes & need.within).bit_count(), "detail": detail(cycle, each, nodes & need.within)}
+                {"nodes": (nodes & left).bit_count(), "detail": detail(cycle, each, nodes & left)}
                 for each, nodes in first_rejections(cycle)
-                if nodes & need.within
+                if nodes & left
             ]
             event = event_of(need, state)
+        if lost := need.within & state.lost:
+            reasons.insert(0, {"nodes": lost.bit_count(), "detail": "lost"})
         if not need.pod.pinned and (beyond := state.present & ~need.within):
             zones = some(dict.fromkeys(self._zones[node] for node in members(state.present & need.within)))
             reasons.append(

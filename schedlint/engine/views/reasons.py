@@ -77,8 +77,7 @@ def _node_affinity(cycle: Cycle, constraint: Constraint, nodes: int) -> str:
 
 def _taints(cycle: Cycle, _constraint: Constraint, nodes: int) -> str:
     taints = [str(taint) for taint, tainted in taint_toleration.untolerated(cycle.pod, cycle.state) if tainted & nodes]
-    lost = "lost, and the pod " * (not nodes & ~cycle.state.lost)
-    return f"{lost}does not tolerate {some(taints)}"
+    return f"does not tolerate {some(taints)}"
 
 
 def _resources(cycle: Cycle, constraint: Constraint, nodes: int) -> str:
