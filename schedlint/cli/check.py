@@ -19,6 +19,7 @@ from schedlint.engine.result import SEVERITIES
 from schedlint.engine.workers import cores
 from schedlint.kube.problem import InputError
 from schedlint.report.formats import FORMATS, render
+from schedlint.report.wording import counted
 
 if TYPE_CHECKING:
     from schedlint.engine.run import Outcome
@@ -113,7 +114,7 @@ def _fix(request: Request, outcome: Outcome) -> Outcome:
     while pending := rewrites(outcome.edits):
         for rewrite in pending:
             write_atomically(rewrite.file, rewrite.after)
-            complain(f"{rewrite.file}: quoted {_counted(rewrite.edits, 'value')}")
+            complain(f"{rewrite.file}: quoted {counted(rewrite.edits, 'value')}")
         outcome = _run(request, wants_edits=True)
     return outcome
 
@@ -123,7 +124,7 @@ def _print_diff(outcome: Outcome, output: str | None) -> int:
 
     pending = rewrites(outcome.edits)
     emit("".join(line for rewrite in pending for line in unified_diff(rewrite)), output)
-    complain(f"--fix would change {_counted(len(pending), 'file')}")
+    complain(f"--fix would change {counted(len(pending), 'file')}")
     return int(bool(pending))
 
 
@@ -132,7 +133,7 @@ def _write_baseline(outcome: Outcome, file: str | None) -> int:
 
     if not outcome.report.internal_errors:
         file = file or outcome.config.baseline or DEFAULT_BASELINE
-        complain(f"{file}: recorded {_counted(write_baseline(file, outcome.report, outcome.config), 'finding')}")
+        complain(f"{file}: recorded {counted(write_baseline(file, outcome.report, outcome.config), 'finding')}")
     return 0
 
 
@@ -143,7 +144,3 @@ def _refuse_to_overwrite(output: str | None, outcome: Outcome) -> None:
         inputs = (*report.files, *inventories, *config.policies, config.file, config.baseline)
         if realpath(output) in map(realpath, filter(None, inputs)):
             raise InputError(f"--output: {output} is an input of this run, and is not overwritten")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from schedlint.kube.problem import InputError
+from schedlint.report.terminal import plain
 from schedlint.version import __version__
 
 COMMANDS = ("check", "explain", "simulate", "rules", "init", "inventory")
@@ -19,8 +20,7 @@ COULD_NOT_RUN, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 def complain(message: str) -> None:
     """Write to standard error. The message may quote users' text, so control characters are spelt out."""
-    shown = "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in message)
-    click.echo(shown, err=True)
+    click.echo("\n".join(map(plain, message.split("\n"))), err=True)
 
 
 class _Commands(click.Group):
