@@ -7,11 +7,9 @@ from schedlint.inventory.fields import Field, nearest, quoted
 from schedlint.kube.labels import CONTROLLER_REVISION_HASH, POD_INDEX, POD_NAME, POD_TEMPLATE_HASH
 from schedlint.kube.pods import Volume
 from schedlint.kube.refs import ObjectRef
-from schedlint.kube.taints import NO_EXECUTE, NOT_READY, UNREACHABLE, Taint, Toleration, tolerated
 from schedlint.kube.workloads import Workload
 
 MAX_RUNNING_PODS = 1_000_000
-DEFAULT_TOLERATIONS = tuple(Toleration(key, "Exists", "", NO_EXECUTE, 300) for key in (NOT_READY, UNREACHABLE))
 REVISION = "running"  # in place of a revision's hash, which changes with each release
 
 
@@ -35,7 +33,6 @@ def add_running_pods(draft: Draft) -> None:
         total += len(nodes)
         if total > MAX_RUNNING_PODS:
             raise entry.error(f"this makes {total:,} running pods; the limit is {MAX_RUNNING_PODS:,}")
-        owner = _with_default_tolerations(owner)
         for index, name in enumerate(nodes):
             pod = _pod(owner, index, name)
             draft.objects[pod.ref] = pod
@@ -54,12 +51,6 @@ def _unknown(field: Field, what: str, known: list[str]) -> Exception:
     return field.error(
         f"the inventory has no {what} {quoted(field.value)}" + (f"; did you mean {quoted(match)}?" if match else "")
     )
-
-
-def _with_default_tolerations(owner: Workload) -> Workload:
-    own = owner.spec.tolerations
-    added = (each for each in DEFAULT_TOLERATIONS if not tolerated(Taint(each.key, "", each.effect), own))
-    return owner._replace(spec=owner.spec._replace(tolerations=(*own, *added)))
 
 
 def _pod(owner: Workload, index: int, node: str) -> Workload:

@@ -42,6 +42,7 @@ class Toleration(NamedTuple):
 
 
 CORDON = Taint(UNSCHEDULABLE)
+DEFAULT_TOLERATIONS = tuple(Toleration(key, "Exists", "", NO_EXECUTE, 300) for key in (NOT_READY, UNREACHABLE))
 
 
 def tolerated(taint: Taint, tolerations: Iterable[Toleration]) -> bool:

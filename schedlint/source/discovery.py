@@ -1,6 +1,5 @@
 """Paths to units: each top-level kustomization, each chart, and the loose files together."""
 
-# ruff: noqa: PTH100, PTH112, PTH113, PTH117, PTH118
 from __future__ import annotations
 
 import os

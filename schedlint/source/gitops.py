@@ -1,6 +1,5 @@
 """Flux Kustomizations and Argo CD Applications that point at folders of this repository."""
 
-# ruff: noqa: PTH112, PTH113, PTH118
 from __future__ import annotations
 
 import json

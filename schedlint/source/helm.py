@@ -1,6 +1,5 @@
 """Renders a chart with the real program."""
 
-# ruff: noqa: PTH113, PTH118
 from __future__ import annotations
 
 import contextlib

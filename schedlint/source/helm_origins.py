@@ -4,7 +4,6 @@ A template is not YAML, so its keys are followed by their indentation. This only
 from Helm.
 """
 
-# ruff: noqa: PTH113
 from __future__ import annotations
 
 import re

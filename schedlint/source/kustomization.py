@@ -1,6 +1,5 @@
 """What a kustomization file refers to, found without running Kustomize."""
 
-# ruff: noqa: PTH112, PTH113, PTH118
 from __future__ import annotations
 
 import re

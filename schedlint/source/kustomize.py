@@ -1,6 +1,5 @@
 """Builds a kustomization with the real program."""
 
-# ruff: noqa: PTH110, PTH113, PTH118
 from __future__ import annotations
 
 import json

@@ -4,7 +4,6 @@ Each source object is followed up through the kustomizations, gathering the patc
 The last of those that has the rendered value set it. This only chooses a line: values always come from Kustomize.
 """
 
-# ruff: noqa: PTH112
 from __future__ import annotations
 
 import re

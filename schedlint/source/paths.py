@@ -1,6 +1,5 @@
 """Paths as plain strings, in the form that the user gave them. pathlib costs too much at ten thousand files."""
 
-# ruff: noqa: PTH100, PTH110, PTH117, PTH118, PTH120
 from __future__ import annotations
 
 import os

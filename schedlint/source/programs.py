@@ -1,6 +1,5 @@
 """Runs Helm and Kustomize."""
 
-# ruff: noqa: PTH109, PTH118
 from __future__ import annotations
 
 import contextlib

@@ -1,6 +1,5 @@
 """Sorts the files of a listing into units."""
 
-# ruff: noqa: PTH112, PTH113, PTH118, PTH120
 from __future__ import annotations
 
 from bisect import bisect_left

@@ -1,6 +1,5 @@
 """Lists the YAML and JSON files below a folder, less what .gitignore and the exclude patterns rule out."""
 
-# ruff: noqa: PTH100, PTH110, PTH112, PTH113, PTH118
 from __future__ import annotations
 
 import os
