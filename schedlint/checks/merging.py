@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from schedlint.checks.finding import Finding
 from schedlint.checks.written.phrases import counted
 from schedlint.scheduler.plugins import node_affinity
+from schedlint.scheduler.pod import Spread
 from schedlint.simulation.diagnosis import Cause, Diagnosis
 
 MASS = 5
@@ -20,6 +21,8 @@ def _cause(diagnosis: Diagnosis | None) -> Hashable:
     spec = diagnosis.pod.spec
     if diagnosis.constraint.plugin == node_affinity.NAME:
         return frozenset(spec.node_selector.items()), spec.required_nodes
+    if diagnosis.gone and isinstance(spread := diagnosis.constraint.subject, Spread):
+        return spread.rule.topology_key
     return diagnosis.cause if diagnosis.cause in _SHARED_CAUSES else None
 
 
@@ -28,7 +31,7 @@ def merged(findings: Iterable[Finding]) -> Iterator[Finding]:
     for number, finding in enumerate(findings):
         diagnosis = finding.evidence.diagnosis if finding.evidence else None
         cause = _cause(diagnosis)
-        nodes = diagnosis.candidates if diagnosis and diagnosis.cause is not Cause.NO_ROOM else None
+        nodes = diagnosis.candidates if diagnosis and diagnosis.cause not in (Cause.NO_ROOM, Cause.SPREAD) else None
         key = number if cause is None else (finding.rule, finding.severity, finding.nodes, cause, nodes)
         alike.setdefault(key, []).append(finding)
     for first, *rest in alike.values():

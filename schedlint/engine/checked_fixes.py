@@ -15,7 +15,7 @@ from schedlint.source.document import Document
 
 MOST_FIXES = 3
 # In pods and nodes rerun: a few seconds in all, and at least two tries even for the largest cluster.
-_EFFORT, _LEAST_TRIES = 45_000, 2
+_EFFORT, _LEAST_TRIES = 30_000, 2
 
 
 class _Bench:

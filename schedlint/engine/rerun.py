@@ -8,6 +8,7 @@ from typing import Any
 
 from schedlint.api.reader import ReadOptions, read_object
 from schedlint.checks.context import Context
+from schedlint.checks.disruption.drains import RULE as DRAIN_BLOCKS
 from schedlint.checks.finding import Finding
 from schedlint.checks.registry import SIMULATED
 from schedlint.checks.run import Crash, run_checks
@@ -118,9 +119,9 @@ class Rerun:
         for ref, edited in data.items():
             options = self._options._replace(namespace=ref.namespace or self._options.namespace)
             read = read_object(Document(self._documents[ref].parsed, edited), options)
-            if read.refused or read.value is None:
+            if read.refused or read.value is None or read.ref != ref:
                 return None
-            values.append(read.value._replace(ref=ref))
+            values.append(read.value)
         return values
 
     def _context_after(self, values: Sequence[KubeObject], new_nodes: Sequence[str]) -> Context:
@@ -130,7 +131,9 @@ class Rerun:
 
     def _failures(self, context: Context) -> list[Finding]:
         crashes: list[Crash] = []
-        findings = run_checks(SIMULATED, context, crashes)
+        # A blocked drain is never an error, so it is simulated only when it is the finding in question.
+        checks = [each for each in SIMULATED if each.rules != (DRAIN_BLOCKS,) or self._finding.rule == DRAIN_BLOCKS]
+        findings = run_checks(checks, context, crashes)
         if crashes:
             raise crashes[0][2]
         return [each for each in findings if each.severity != "note"]

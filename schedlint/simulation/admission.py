@@ -13,7 +13,7 @@ from schedlint.kube.problem import FieldPath, Problem, Severity
 from schedlint.kube.quantity import is_extended
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.requests import container_requests
-from schedlint.kube.taints import NO_EXECUTE, NO_SCHEDULE, NOT_READY, UNREACHABLE, Taint, Toleration, tolerated
+from schedlint.kube.taints import DEFAULT_TOLERATIONS, NO_EXECUTE, NO_SCHEDULE, Taint, Toleration, tolerated
 from schedlint.kube.workloads import Workload
 from schedlint.simulation import limit_ranges
 from schedlint.simulation.references import missing_reference
@@ -21,7 +21,6 @@ from schedlint.simulation.references import missing_reference
 EXTENDED_RESOURCE_TOLERATION = "ExtendedResourceToleration"
 BUILT_IN_NAMESPACES = ("default", "kube-system", "kube-public", "kube-node-lease")
 _SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
-_DEFAULT_TOLERATIONS = tuple(Toleration(key, "Exists", "", NO_EXECUTE, 300) for key in (NOT_READY, UNREACHABLE))
 _NO_PODS = "no pod is created"
 
 
@@ -190,6 +189,6 @@ def _only_by(taint: Taint, added: Sequence[Toleration], written: Sequence[Tolera
 
 def _with_default_tolerations(tolerations: tuple[Toleration, ...]) -> tuple[Toleration, ...]:
     if not tolerations:
-        return _DEFAULT_TOLERATIONS
+        return DEFAULT_TOLERATIONS
     covered = {each.key for each in tolerations if each.effect in (NO_EXECUTE, "")}
-    return tolerations + tuple(each for each in _DEFAULT_TOLERATIONS if not covered & {each.key, ""})
+    return tolerations + tuple(each for each in DEFAULT_TOLERATIONS if not covered & {each.key, ""})

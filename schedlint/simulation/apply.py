@@ -16,9 +16,11 @@ from schedlint.simulation.world import World, uses_other_scheduler
 Progress = Callable[[int, int], None]
 
 # Effort is counted in nodes scored. These keep a run's cost near that of reading its files.
-_SCORING_EFFORT = 40_000
+SCORING_EFFORT = 10_000
+_SAMPLE_WHEN_TIGHT = 4
 _EFFORT_ON_OTHER_ORDERS = 4_000
 _EFFORT_WHEN_TIGHT = 150_000
+_EFFORT_A_POD = 10
 _MOST_OTHER_ORDERS = 24
 _TIGHT_PERCENT = 85
 
@@ -79,15 +81,21 @@ def _one_by_one(needs: Sequence[Need]) -> list[Need]:
 class Applied:
     """`main` is the run that reports describe."""
 
-    def __init__(self, world: World, progress: Progress | None = None) -> None:
+    def __init__(self, world: World, progress: Progress | None = None, effort: int = SCORING_EFFORT) -> None:
         self.world = world
         residents = [each for each in world.residents if each.is_simulated and not uses_other_scheduler(each)]
         self.floating = sorted((each for each in residents if not each.seats), key=_usual_order)
         self._pods = sum(min(each.created - len(each.seats), MOST_PODS) for each in (*self.floating, *world.scheduled))
         nodes = len(world.nodes.nodes)
-        affordable = max(2, _SCORING_EFFORT // max(1, self._pods))
+        affordable = max(1, effort // max(1, self._pods))
         self.sample = ALWAYS_SCORED if nodes <= ALWAYS_SCORED else min(upstream_sample(nodes), affordable)
+        self.is_sampled_thinly = nodes > ALWAYS_SCORED and self.sample < upstream_sample(nodes)
         self.main = self.run(world.scheduled, progress=progress)
+        self._tight = bool(self.main.losers) or self._is_tight()
+        # A thin sample packs nodes less evenly than the scheduler does, which matters only where room is short.
+        if self._tight and self.sample < _SAMPLE_WHEN_TIGHT:
+            self.sample = _SAMPLE_WHEN_TIGHT
+            self.main = self.run(world.scheduled, progress=progress)
 
     def before(self, tie_break: TieBreak | None = None) -> tuple[Placer, list[Need]]:
         """The cluster with only the inventory's own pods, and those of them that are Pending."""
@@ -134,8 +142,9 @@ class Applied:
     def others(self) -> list[Run]:
         """Runs with other orders and tie-breaks: file order does not fix scheduling order."""
         effort = max(1, self._pods) * min(self.sample, max(1, len(self.world.nodes.nodes)))
-        if self.main.losers or self._is_tight():
-            count = _EFFORT_WHEN_TIGHT // effort or int(not self.main.losers and self._pods <= _EFFORT_WHEN_TIGHT // 5)
+        if self._tight:
+            count = _EFFORT_WHEN_TIGHT // (effort + _EFFORT_A_POD * self._pods)
+            count = count or int(not self.main.losers and self._pods * _EFFORT_A_POD <= _EFFORT_WHEN_TIGHT)
         else:
             count = _EFFORT_ON_OTHER_ORDERS // effort
         if self._pods <= 1 or not count:

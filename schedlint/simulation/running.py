@@ -10,6 +10,7 @@ from schedlint.kube.pods import PodSpec
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.requests import pod_requests
 from schedlint.kube.selectors import Labels
+from schedlint.kube.taints import CONDITION_PREFIX, Toleration
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.node_index import NodeIndex
 
@@ -74,9 +75,14 @@ def schedules_alike(running: Workload, spec: PodSpec, labels: Labels) -> bool:
         and (running.controller == "DaemonSet" or old.required_nodes == spec.required_nodes)
         and {port[:3] for port in old.host_ports} == {port[:3] for port in spec.host_ports}
         and _rules(old) == _rules(spec)
-        and {each[:4] for each in old.tolerations} == {each[:4] for each in spec.tolerations}
+        and _tolerations(old) <= _tolerations(spec)
         and {each.claim_name for each in spec.volumes} <= {"", *(each.claim_name for each in old.volumes)}
     )
+
+
+def _tolerations(spec: PodSpec) -> set[Toleration]:
+    """Without those for node conditions, which admission and the DaemonSet controller add."""
+    return {each for each in spec.tolerations if not each.key.startswith(CONDITION_PREFIX)}
 
 
 def _rules(spec: PodSpec) -> list[object]:

@@ -67,7 +67,7 @@ def shared_domain(admitted: Admitted, context: Context) -> Iterator[Finding]:
     nodes = {node for pod in admitted.pods for node in run.state.nodes_of.get(pod, ())}
     zones = index.topology(ZONE)
     in_zones = {zones.domain_of[node] for node in nodes}
-    if run.placer.provisioning.hosted(admitted.pod):
+    if run.placer.provisioning.hosted(admitted.pod) or context.applied.is_sampled_thinly:
         return
     if len(nodes) == 1 and len(index.nodes) > 1:
         place = f"node {index.nodes[min(nodes)].name}"

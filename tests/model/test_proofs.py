@@ -1,0 +1,125 @@
+"""Every error is held against brute force over all orders and node choices, on tiny random clusters.
+
+For a longer run: SCHEDLINT_SEEDS=1000:9000 pytest tests/model/test_proofs.py -s
+"""
+
+import os
+from collections import Counter
+
+import pytest
+
+import schedlint
+from schedlint.simulation.proofs.prover import Prover
+from tests.model.brute_force import HOSTNAME, ZONE, Cluster, TooManyStatesError, Update
+from tests.model.random_cases import draw_case, inventory_of, manifests_of, object_id
+
+SEEDS = range(*map(int, os.environ.get("SCHEDLINT_SEEDS", "0:150").split(":")))
+METHODS = {"no-node", "count", "resources", "exclusion", "ports", "volumes", "search"}
+OUTCOMES = {"pending", "rollout-stalls", "scale-stalls", "no-failover"}
+
+
+class Judge:
+    """Says whether some order of events escapes an error."""
+
+    def __init__(self, case):
+        self.cluster = Cluster(case.nodes, case.workloads)
+        self.numbers = {object_id(each): number for number, each in enumerate(case.workloads)}
+        self.endings = self.cluster.applied()
+
+    def blamed(self, finding):
+        return [self.numbers[ref.id] for ref in (finding.object, *finding.related) if ref.id in self.numbers]
+
+    def whole(self, workloads, states):
+        return [state for state in states if not any(self.cluster.pending(each, state) for each in workloads)]
+
+    def escapes(self, finding):
+        blamed = self.blamed(finding)
+        if finding.outcome == "pending":
+            is_of_a_group = "cannot all run" in finding.message
+            return bool(self.whole(blamed if is_of_a_group else blamed[:1], self.endings))
+        starts, subject = self.whole(blamed, self.endings), blamed[0]
+        if finding.outcome == "rollout-stalls":
+            return Update(self.cluster, subject).can_finish(starts)
+        if finding.outcome == "scale-stalls":
+            maximum = self.cluster.workloads[subject].maximum
+            return bool(self.whole(blamed, self.cluster.endings([each.wanting(subject, maximum) for each in starts])))
+        assert finding.outcome == "no-failover"
+        return any(self.whole(blamed, self.cluster.after_loss(starts, lost)) for lost in self.lost_domains(finding))
+
+    def lost_domains(self, finding):
+        key, domains = ZONE if "zone" in finding.message else HOSTNAME, {}
+        for number, node in enumerate(self.cluster.nodes):
+            if node.name in finding.nodes:
+                domains.setdefault(node.labels[key], set()).add(number)
+        assert domains
+        return domains.values()
+
+    def can_end_as(self, rows):
+        placed = {self.numbers[row.object.id]: row.placed for row in rows}
+        return any(all(len(state.nodes_of(each)) == n for each, n in placed.items()) for state in self.endings)
+
+
+class Trial:
+    def __init__(self):
+        self.false_errors, self.impossible_runs = [], []
+        self.confirmed, self.methods, self.cases = Counter(), Counter(), Counter()
+        self.proofs = []
+
+    def run(self, seed, inventory):
+        case = draw_case(seed)
+        inventory.write_text(inventory_of(case))
+        self.proofs.clear()
+        report = schedlint.check(text=manifests_of(case), inventory=inventory, survive=["node", "zone"])
+        assert not report.internal_errors, (seed, report.internal_errors[0].traceback)
+        assert not [each.headline for each in report.findings if each.outcome == "rejected"], seed
+        try:
+            self.judge(seed, case, report)
+            self.cases["judged"] += 1
+        except TooManyStatesError:
+            self.cases["too large"] += 1
+
+    def judge(self, seed, case, report):
+        judge = Judge(case)
+        for error in (each for each in report.findings if each.severity == "error"):
+            if judge.escapes(error):
+                self.false_errors.append(f"seed {seed}: {error.rule}: {error.headline}")
+            self.confirmed[error.outcome] += 1
+            refs = {error.object, *error.related}
+            self.methods.update({p.method for p in self.proofs if {e.ref for e in p.members if e.own} <= refs})
+        has_jobs = any(each.kind == "Job" for each in case.workloads)
+        if not has_jobs and not judge.can_end_as(report.workloads):
+            self.impossible_runs.append(f"seed {seed}: {[(str(r.object), r.placed) for r in report.workloads]}")
+
+
+@pytest.fixture(scope="module")
+def trial(tmp_path_factory):
+    trial, prove, folder = Trial(), Prover.prove, tmp_path_factory.mktemp("proofs")
+
+    def recording(*arguments, **options):
+        """A report does not say which method proved an error."""
+        proof, doubts = prove(*arguments, **options)
+        trial.proofs += [proof] if proof and not doubts else []
+        return proof, doubts
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setattr(Prover, "prove", recording)
+        for seed in SEEDS:
+            trial.run(seed, folder / "cluster.yaml")
+    print(trial.cases, trial.confirmed, trial.methods, sep="\n")
+    return trial
+
+
+def test_no_order_of_events_escapes_an_error(trial):
+    assert not trial.false_errors, "\n".join(trial.false_errors)
+
+
+def test_the_simulated_run_is_one_that_could_happen(trial):
+    """This also shows that the brute force does not confirm errors by refusing too much."""
+    assert not trial.impossible_runs, "\n".join(trial.impossible_runs)
+
+
+def test_every_proof_method_and_outcome_was_held_against_brute_force(trial):
+    assert set(trial.methods) == METHODS
+    assert set(trial.confirmed) == OUTCOMES
+    assert trial.cases["judged"] >= 0.95 * len(SEEDS)
