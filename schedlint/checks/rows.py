@@ -38,4 +38,5 @@ def row_of(admitted: Admitted, context: Context) -> Row:
     if admitted in run.waiting:
         event = event_of(run.waiting[admitted][0], run.state)
         return Row(ref, run.desired(admitted), run.placed(admitted), "pending", event or None)
-    return Row(ref, run.desired(admitted), run.placed(admitted), "rejected" if is_refused else "fits")
+    verdict = "rejected" if is_refused else "unknown" if run.unknown_capacity(admitted) else "fits"
+    return Row(ref, run.desired(admitted), run.placed(admitted), verdict)

@@ -66,6 +66,8 @@ def format_quantity(resource: str, thousandths: int) -> str:
 def describe_quantity(resource: str, thousandths: int) -> str:
     """The amount for a reader: exact where that is short, else rounded to a binary unit."""
     exact = format_quantity(resource, thousandths)
+    if resource.endswith(CPU) and thousandths % MILLI and thousandths > 10 * MILLI:
+        return f"{thousandths // MILLI}.{thousandths % MILLI:03}".rstrip("0")
     if len(exact) <= 7 or not counts_bytes(resource):
         return exact
     amount = thousandths // MILLI

@@ -66,6 +66,7 @@ class NodeIndex:
         self.meeting = cache(self._meeting)
         self.untolerated = cache(self._untolerated)
         self.holding_image = cache(self._holding_image)
+        self.unmeasured = cache(lambda resource: mask_where([each == UNLIMITED for each in self.capacity(resource)]))
         self._smallest = cache(lambda resource: min(self.capacity(resource), default=0))
 
     def names(self, mask: int) -> list[str]:

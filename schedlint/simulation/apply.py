@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
 
+from schedlint.kube.quantity import EPHEMERAL_STORAGE, PODS
 from schedlint.scheduler.cycle import ALWAYS_SCORED, TieBreak, assume, upstream_sample
 from schedlint.scheduler.masks import mask_of, members
 from schedlint.scheduler.state import State
@@ -42,6 +43,15 @@ class Run:
 
     def desired(self, admitted: Admitted) -> int:
         return (admitted.daemon_nodes & self.state.present).bit_count() if admitted.is_daemon else admitted.desired
+
+    def unknown_capacity(self, admitted: Admitted) -> list[str]:
+        """The resources that it asks of nodes which do not say how much they have."""
+        index = self.state.nodes
+        asked = [
+            name for name in admitted.pod.requests if name not in (PODS, EPHEMERAL_STORAGE) and index.unmeasured(name)
+        ]
+        used = mask_of(node for pod in admitted.pods for node in self.state.nodes_of.get(pod, ())) if asked else 0
+        return [name for name in asked if used & index.unmeasured(name)]
 
     @property
     def losers(self) -> list[Admitted]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.apply import Applied, Run
 from schedlint.simulation.budgets import Budget
-from schedlint.simulation.diagnosis import Diagnosis, diagnose
+from schedlint.simulation.diagnosis import Diagnosis
 from schedlint.simulation.outages import drain
 
 _MOST_DRAINS = 300
@@ -45,7 +45,7 @@ def blocked_drains(applied: Applied, budgets: Sequence[Budget]) -> dict[Budget, 
                     if budget not in found:
                         need = next((need for need in outage.waiting if need.pod in budget.pods), None)
                         stuck = need and world.admitted_of[need.pod]
-                        found[budget] = BlockedDrain([], stuck, need and diagnose(need, run.state))
+                        found[budget] = BlockedDrain([], stuck, need and run.placer.diagnose(need))
                     if (name := world.nodes.nodes[node].name) not in found[budget].nodes:
                         found[budget].nodes.append(name)
     return found

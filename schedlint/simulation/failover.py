@@ -10,7 +10,7 @@ from schedlint.scheduler.plugins.pod_topology_spread import Skew, spreads
 from schedlint.scheduler.plugins.taint_toleration import LOST_NODE_TAINTS
 from schedlint.simulation.admitted import Admitted, Need
 from schedlint.simulation.apply import Applied, Run
-from schedlint.simulation.diagnosis import Diagnosis, diagnose
+from schedlint.simulation.diagnosis import Diagnosis
 from schedlint.simulation.failures import missing
 from schedlint.simulation.outages import lose
 from schedlint.simulation.proofs.prover import Prover
@@ -80,7 +80,7 @@ class Failover:
         yield from found
 
     def _diagnose(self, admitted: Admitted, need: Need, run: Run, known: Collection[Admitted]) -> Diagnosis | None:
-        return None if admitted in known else diagnose(need, run.state)
+        return None if admitted in known else run.placer.diagnose(need)
 
     def _record(
         self, name: str, lost: int, hurt: dict[Admitted, tuple[int, Diagnosis | None]], *, always: bool

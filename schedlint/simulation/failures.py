@@ -10,7 +10,7 @@ from schedlint.scheduler.masks import members
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Admitted, Need
 from schedlint.simulation.apply import Applied, Run, first_needs, seat
-from schedlint.simulation.diagnosis import Cause, Diagnosis, diagnose, obstacles_of, parties_to
+from schedlint.simulation.diagnosis import Cause, Diagnosis, obstacles_of, parties_to
 from schedlint.simulation.placer import Placer
 from schedlint.simulation.proofs.contest import Proof
 from schedlint.simulation.proofs.prover import Prover
@@ -79,7 +79,7 @@ class _Triage:
     def _open(self, admitted: Admitted, diagnosis: Diagnosis | None = None, short: int | None = None) -> Failure:
         run = self._lost_in[admitted]
         waiting = run.waiting[admitted]
-        failure = Failure(admitted, run, diagnosis or diagnose(waiting[0], run.state), short or missing(waiting))
+        failure = Failure(admitted, run, diagnosis or run.placer.diagnose(waiting[0]), short or missing(waiting))
         self.failures.append(failure)
         self._failure_of[admitted] = failure
         return failure
@@ -91,9 +91,10 @@ class _Triage:
     def _alone(self, admitted: Admitted, needs: Sequence[Need], sample: int) -> tuple[int, Diagnosis | None]:
         with self._before.trial():
             seat([admitted], self._before)
-            left = Placer(self._world, self._before, sample).settle(needs)
+            placer = Placer(self._world, self._before, sample)
+            left = placer.settle(needs)
             left = [need for need in left if self._world.admitted_of[need.pod] is admitted]
-            return missing(left), diagnose(left[0], self._before) if left else None
+            return missing(left), placer.diagnose(left[0]) if left else None
 
     def _prove_alone(self, admitted: Admitted) -> None:
         needs = first_needs(admitted, self._before)

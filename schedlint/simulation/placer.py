@@ -14,6 +14,7 @@ from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.preemption import cheapest_preemptions
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Need
+from schedlint.simulation.diagnosis import Diagnosis, diagnose, event_of
 from schedlint.simulation.provisioning import Provisioning
 from schedlint.simulation.world import World
 
@@ -73,6 +74,19 @@ class Placer:
                 for need in waiting
             ]
         return [need for need in waiting if need.replicas]
+
+    def diagnose(self, need: Need) -> Diagnosis:
+        """Why a pod is left Pending, counting a new node of each pool that could still grow."""
+        state = self.state
+        spare = 0 if need.pod.pinned else state.nodes.standby & ~state.present & ~state.lost
+        if not spare:
+            return diagnose(need, state)
+        with state.trial():
+            for group in self._node_groups:
+                if group & spare:
+                    self._add_node(first(group & spare))
+            found = diagnose(need, state)
+        return found._replace(event=event_of(need, state))
 
     def _serve(self, need: Need) -> Need:
         pod, wanted, within = need

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from schedlint.kube.cluster import Cluster
+from schedlint.kube.cluster import OLDEST_VERSION, Cluster
 from schedlint.kube.governance import Autoscaler
 from schedlint.kube.labels import PER_POD_KEYS, REVISION_KEYS
 from schedlint.kube.objects import Objects
@@ -22,6 +22,7 @@ from schedlint.simulation.running import Running
 from schedlint.simulation.selection import Selection, keys_taken_from_pod
 
 MOST_DISTINCT_REPLICAS = 500
+_COUNTS_SIDECAR_PORTS = (1, 34)
 
 
 class PodFactory:
@@ -55,6 +56,7 @@ class PodFactory:
         self._tell_replicas_apart(admitted)
         self._find_scheduler(admitted)
         admitted.unknowns += tuple(self._unknowns(admitted))
+        admitted.doubts += tuple(self._doubts(spec))
         return admitted
 
     def adopt(self, running: Running) -> Admitted:
@@ -130,8 +132,13 @@ class PodFactory:
         if self._unknown_labels:
             for key in sorted(self._unknown_labels & _node_keys(spec)):
                 yield Unknown(path, f"the inventory does not give the nodes' {key} label")
+
+    def _doubts(self, spec: PodSpec) -> Iterator[str]:
         if (spec.affinity or spec.anti_affinity) and (names := self._selection.unknown_namespaces(spec)):
-            admitted.doubts += (f"a namespaceSelector reads the labels of {names[0]}, which nothing declares",)
+            yield f"a namespaceSelector reads the labels of {names[0]}, which nothing declares"
+        has_sidecar_ports = any(each.sidecar and each.host_ports for each in spec.init_containers)
+        if has_sidecar_ports and (self._cluster.version or OLDEST_VERSION) < _COUNTS_SIDECAR_PORTS:
+            yield "before Kubernetes 1.34 the scheduler may overlook a sidecar's host port"
 
 
 def _note_claims(admitted: Admitted, resolved: Resolved) -> None:

@@ -12,7 +12,6 @@ from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Admitted, Need
 from schedlint.simulation.apply import Applied, Run
-from schedlint.simulation.diagnosis import diagnose
 from schedlint.simulation.failures import missing
 from schedlint.simulation.placer import Placer
 from schedlint.simulation.proofs.prover import Prover
@@ -72,7 +71,7 @@ def roll_deployment(admitted: Admitted, placer: Placer) -> Stall | None:
         if not retired and not added and created - missing(waiting) == running:
             break
     if waiting:
-        return Stall(running, diagnose(waiting[0], placer.state))
+        return Stall(running, placer.diagnose(waiting[0]))
     return Stall(running, account=account) if running < replicas else None
 
 
@@ -87,7 +86,7 @@ def _roll_one_by_one(admitted: Admitted, placer: Placer) -> Stall | None:
             state.bind(pod, node, -1)
         new = admitted.next_pod if pod is admitted.pod else pod
         if waiting := _own(placer.settle([Need(new, 1, 1 << node) if pod.pinned else Need(new, 1)]), admitted):
-            return Stall(updated, diagnose(waiting[0], state))
+            return Stall(updated, placer.diagnose(waiting[0]))
         if surges:
             state.bind(pod, node, -1)
     return None

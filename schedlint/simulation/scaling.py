@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.apply import Applied, Run
-from schedlint.simulation.diagnosis import diagnose
 from schedlint.simulation.failures import missing
 from schedlint.simulation.proofs.prover import Prover
 from schedlint.simulation.stalls import Stall, stall_in_some_run, with_proof
@@ -20,7 +19,7 @@ def scale_stall(admitted: Admitted, replicas: int, applied: Applied, prover: Pro
         with run.state.trial():
             left = run.placer.fork().settle(admitted.needs(start, allowed))
             if left := [need for need in left if world.admitted_of[need.pod] is admitted]:
-                return Stall(allowed - missing(left), diagnose(left[0], run.state))
+                return Stall(allowed - missing(left), run.placer.diagnose(left[0]))
         return Stall(allowed, account=account) if allowed < replicas else None
 
     stall = stall_in_some_run(applied, admitted, attempt)

@@ -60,6 +60,23 @@ def scale_ups(context: Context) -> Iterator[Finding]:
         yield from _growth(pool, growth, list(hosted), context)
 
 
+def unknown_capacity(context: Context) -> Iterator[Finding]:
+    unknown = {
+        each.ref: names for each in context.world.scheduled if (names := context.applied.main.unknown_capacity(each))
+    }
+    if unknown:
+        first, *others = unknown
+        resources = listed(dict.fromkeys(name for names in unknown.values() for name in names))
+        yield Finding(
+            "not-checked",
+            f"whether its requests fit is not known: the inventory does not give the nodes' {resources}",
+            Location(first, (*context.world.own[first].workload.spec_path, "containers")),
+            "note",
+            related=tuple(others),
+            fixes=("declare the pools with their `allocatable`, or run `schedlint inventory capture`",),
+        )
+
+
 def shared_domain(admitted: Admitted, context: Context) -> Iterator[Finding]:
     if admitted.desired < 2 or admitted.is_daemon or admitted.workload.finishes or admitted not in context.running:
         return
@@ -86,5 +103,6 @@ def shared_domain(admitted: Admitted, context: Context) -> Iterator[Finding]:
 CHECKS = (
     Check(("preempts-others",), preemptions, needs_inventory=True),
     Check(("needs-scale-up",), scale_ups, needs_inventory=True),
+    Check(("not-checked",), unknown_capacity, needs_inventory=True),
     WorkloadCheck(("replicas-share-domain",), shared_domain, needs_inventory=True),
 )

@@ -48,7 +48,7 @@ def _change(models: Sequence[Node], count: int) -> Change:
 
 def _ladder(models: Sequence[Node], least: int, most: int) -> Ladder:
     step = max(1, (most - least) // _MOST_RUNGS)
-    counts = range(least, min(most, _MOST_NEW_NODES) + step, step)
+    counts = range(least, min(most + step, _MOST_NEW_NODES), step)
     return Ladder(len(counts), lambda rung: _change(models, counts[rung]), is_monotone=True)
 
 

@@ -35,9 +35,10 @@ def _message(failure: Failure) -> str:
     if not failure.always:
         return f"{pods} can {fate}, depending on the order of scheduling"
     if failure.proof and failure.rivals:
-        others = listed(each.ref for each in failure.rivals)
+        rivals = list(failure.rivals)
+        others = rivals[0].ref if len(rivals) == 1 else counted(len(rivals), "other workload")
         return (
-            f"it cannot all run beside {others}, so some pod {'will' if failure.is_certain else 'is likely to'} {fate}"
+            f"it does not fit beside {others}, so some pods {'will' if failure.is_certain else 'are likely to'} {fate}"
         )
     if subject.workload.finishes and failure.missing < total:
         return f"{pods} {verb} {fate} until the first ones finish"

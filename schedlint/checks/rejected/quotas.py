@@ -28,6 +28,8 @@ def _unstated(context: Context) -> Iterator[Finding]:
         first = lacking[0]
         late = [_late(first.quota.ref)] if context.world.admission.arrives_late(first.quota, admitted.ref) else []
         doubts = [*late, *(f"not proved: {doubt}" for doubt in admitted.doubts)]
+        if context.cluster is None:
+            doubts.append("not proved: without an inventory, the namespace may have a LimitRange that fills these in")
         names = list(dict.fromkeys(each.name for each in lacking if each.container == first.container))
         yield Finding(
             RULE,
