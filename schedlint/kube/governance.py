@@ -21,6 +21,8 @@ class Namespace(NamedTuple):
 class Service(NamedTuple):
     ref: ObjectRef
     selector: Labels = NOTHING
+    is_load_balancer: bool = False
+    node_ports: int = 0
 
 
 class PriorityClass(NamedTuple):

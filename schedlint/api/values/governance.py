@@ -60,7 +60,14 @@ def namespace(ref: ObjectRef, data: Data) -> Namespace:
 
 
 def service(ref: ObjectRef, data: Data) -> Service:
-    return Service(ref, labels(dig(data, "spec", "selector")))
+    spec = mapping(data.get("spec"))
+    is_balanced = spec.get("type") == "LoadBalancer"
+    has_node_ports = spec.get("type") == "NodePort" or (
+        is_balanced and spec.get("allocateLoadBalancerNodePorts") is not False
+    )
+    return Service(
+        ref, labels(dig(data, "spec", "selector")), is_balanced, len(mappings(spec.get("ports"))) * has_node_ports
+    )
 
 
 def priority_class(ref: ObjectRef, data: Data) -> PriorityClass:
