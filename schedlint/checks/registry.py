@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from schedlint.checks import updates
 from schedlint.checks.context import AnyCheck
 from schedlint.checks.disruption import drains, drift, failover, placement, stalls
 from schedlint.checks.ineffective import registry as ineffective
 from schedlint.checks.pending import contradictions, failures, shared_claims
-from schedlint.checks.rejected import admission, quotas
+from schedlint.checks.rejected import admission, claim_sizes, quotas
 from schedlint.checks.risky import registry as risky
 
 SIMULATED: tuple[AnyCheck, ...] = (
     *admission.CHECKS,
+    *claim_sizes.CHECKS,
     *quotas.CHECKS,
     *contradictions.CHECKS,
     *failures.CHECKS,
@@ -20,6 +22,7 @@ SIMULATED: tuple[AnyCheck, ...] = (
 )
 CHECKS: tuple[AnyCheck, ...] = (
     *SIMULATED,
+    *updates.CHECKS,
     *shared_claims.CHECKS,
     *placement.CHECKS,
     *drift.CHECKS,

@@ -37,6 +37,7 @@ def row_of(admitted: Admitted, context: Context) -> Row:
     run = context.applied.main
     if admitted in run.waiting:
         event = event_of(run.waiting[admitted][0], run.state)
-        return Row(ref, run.desired(admitted), run.placed(admitted), "pending", event or None)
+        placed = desired if admitted.update and admitted.update.stays_whole else run.placed(admitted)
+        return Row(ref, run.desired(admitted), placed, "pending", event or None)
     verdict = "rejected" if is_refused else "unknown" if run.unknown_capacity(admitted) else "fits"
     return Row(ref, run.desired(admitted), run.placed(admitted), verdict)

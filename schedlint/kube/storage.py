@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from schedlint.kube.pods import NOTHING, ClaimSpec
@@ -40,6 +40,11 @@ class StorageClass(NamedTuple):
     waits_for_consumer: bool = False
     allowed_topologies: tuple[NodeSelectorTerm, ...] = ()
     is_default: bool = False
+
+
+def default_class(classes: Sequence[StorageClass]) -> StorageClass | None:
+    """Of several defaults, the newest counts."""
+    return next((each for each in reversed(classes) if each.is_default), None)
 
 
 class CSINode(NamedTuple):

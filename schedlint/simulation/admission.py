@@ -21,6 +21,7 @@ from schedlint.simulation.references import missing_reference
 EXTENDED_RESOURCE_TOLERATION = "ExtendedResourceToleration"
 BUILT_IN_NAMESPACES = ("default", "kube-system", "kube-public", "kube-node-lease")
 _SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
+_NO_PRIORITY = PriorityClass(ObjectRef("PriorityClass", "", ""))
 _NO_PODS = "no pod is created"
 
 
@@ -74,6 +75,8 @@ class Admission:
             self._rank(workload, verdict)
         if spec.runtime_class:
             self._apply_runtime_class(workload, verdict)
+        if (spec.priority is not None or spec.preemption_policy or spec.overhead) and workload.ref in self.manifests:
+            self._compare_computed_fields(workload, verdict)
         if self._taints:
             self._tolerate_extended_resources(verdict)
         verdict.spec = verdict.spec._replace(tolerations=_with_default_tolerations(verdict.spec.tolerations))
@@ -147,6 +150,27 @@ class Admission:
             path = (*workload.spec_path, "priorityClassName")
             verdict.problems.append(self._missing(PriorityClass, name, path, list(self._priorities)))
             verdict.priority_unknown = True
+
+    def _compare_computed_fields(self, workload: Workload, verdict: Verdict) -> None:
+        """Admission works these fields out from the pod's classes, and refuses a pod that states something else."""
+        spec = workload.spec
+        ranked = self._priorities.get(spec.priority_class) if spec.priority_class else self._default_priority
+        runtime, complete = self._runtimes.get(spec.runtime_class), "PriorityClass" in self.cluster.complete
+        disputed: list[tuple[str, str, bool]] = []
+        if ranked or not spec.priority_class:
+            computed, is_sure = ranked or _NO_PRIORITY, (bool(ranked) or complete) and not verdict.priority_unknown
+            if spec.priority not in (None, computed.value):
+                disputed.append(("priority", "priorityClassName", is_sure))
+            if spec.preemption_policy not in ("", computed.preemption_policy):
+                disputed.append(("preemptionPolicy", "priorityClassName", is_sure))
+        if spec.overhead and (runtime.overhead != spec.overhead if runtime else not spec.runtime_class):
+            disputed.append(("overhead", "runtimeClassName", True))
+        for field, source, is_sure in disputed:
+            message = f"{field} differs from what its {source} gives, so {_NO_PODS}"
+            path, fixes = (*workload.spec_path, field), (f"remove {field}, and choose a class by {source}",)
+            verdict.problems.append(
+                Problem("invalid-field", message, path, "error" if is_sure else "warning", fixes=fixes)
+            )
 
     def _apply_runtime_class(self, workload: Workload, verdict: Verdict) -> None:
         spec, name = verdict.spec, verdict.spec.runtime_class

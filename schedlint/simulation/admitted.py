@@ -21,6 +21,17 @@ class Need(NamedTuple):
     within: int = ANYWHERE
 
 
+class Update(NamedTuple):
+    """The cluster has `existing` pods of the workload. `changed` if the new ones differ in what the scheduler reads.
+
+    It `stays_whole` if enough of the old pods keep running even when no new one can.
+    """
+
+    existing: int
+    changed: bool
+    stays_whole: bool
+
+
 class Admitted:
     """Compared by identity.
 
@@ -33,7 +44,7 @@ class Admitted:
 
     __slots__ = (
         "autoscaler", "created", "daemon_nodes", "defaults", "desired", "doubts", "next_pod", "ordinals", "own", "pod",
-        "priority_unknown", "problems", "ref", "seats", "unknowns", "workload",
+        "priority_unknown", "problems", "ref", "seats", "unknowns", "update", "workload",
     )  # fmt: skip
 
     def __init__(self, workload: Workload, pod: Pod, *, own: bool) -> None:
@@ -48,6 +59,7 @@ class Admitted:
         self.doubts: tuple[str, ...] = ()
         self.defaults: tuple[str, ...] = ()
         self.priority_unknown = False
+        self.update: Update | None = None
 
     @property
     def pods(self) -> tuple[Pod, ...]:
@@ -69,6 +81,30 @@ class Admitted:
     @property
     def is_simulated(self) -> bool:
         return self.created > 0 and not self.unknowns and not self.pod.spec.gates
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether the cluster may go on running pods of it that are unlike these."""
+        return self.update is not None and self.update.changed
+
+    @property
+    def runs_already(self) -> bool:
+        return self.update is not None and self.update.stays_whole and not self.update.changed
+
+    @property
+    def is_updated_in_place(self) -> bool:
+        strategy = self.workload.strategy
+        return strategy.type in ("RollingUpdate", "Recreate") and strategy.partition < self.desired
+
+    @property
+    def surge_and_unavailable(self) -> tuple[int, int]:
+        """How far above and below its replicas an update may go."""
+        strategy, replicas = self.workload.strategy, self.desired
+        if strategy.type == "Recreate":
+            return 0, replicas
+        surge = strategy.max_surge.of(replicas, round_up=True)
+        unavailable = strategy.max_unavailable.of(replicas, round_up=self.is_daemon)
+        return surge, min(replicas, unavailable) or int(not surge)
 
     def replica(self, position: int) -> Pod:
         return self.ordinals[position] if position < len(self.ordinals) else self.pod

@@ -127,6 +127,9 @@ class Applied:
         placer, left = self.before(tie_break)
         seat(workloads, placer.state)
         now = [each for each in workloads if not each.runs_later]
+        if already := [each for each in now if each.runs_already]:
+            left = placer.settle(left + [need for each in already for need in first_needs(each, placer.state)])
+            now = [each for each in now if not each.runs_already]
         if arrange is None:
             queue = [need for each in sorted(now, key=_usual_order) for need in first_needs(each, placer.state)]
         else:

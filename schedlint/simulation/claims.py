@@ -9,7 +9,7 @@ from schedlint.kube.objects import Objects
 from schedlint.kube.pods import ClaimSpec
 from schedlint.kube.problem import FieldPath, Problem
 from schedlint.kube.refs import ObjectRef
-from schedlint.kube.storage import NO_PROVISIONER, Claim, PersistentVolume, StorageClass
+from schedlint.kube.storage import NO_PROVISIONER, Claim, PersistentVolume, StorageClass, default_class
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.plugins.volume_binding import UNBOUND
 from schedlint.scheduler.pod import PodClaim
@@ -19,6 +19,20 @@ from schedlint.source.placeholders import has_placeholder
 CLAIM_KIND = "PersistentVolumeClaim"
 STORAGE_KINDS = (CLAIM_KIND, "StorageClass")
 _WAITS = "its pods stay Pending"
+
+
+def _holds(volume: PersistentVolume, spec: ClaimSpec) -> bool:
+    has_modes = volume.volume_mode == spec.volume_mode and set(spec.access_modes) <= set(volume.access_modes)
+    return has_modes and volume.storage >= spec.storage
+
+
+def _binding_rank(volume: PersistentVolume) -> tuple[int, int]:
+    return len(volume.access_modes), volume.storage
+
+
+def _honours_reservation(spec: ClaimSpec | None, volume: PersistentVolume) -> bool:
+    """Whether a claim takes the volume that is reserved for it. Two that name each other are bound already."""
+    return spec is None or (spec.volume_name == volume.ref.name if spec.volume_name else _holds(volume, spec))
 
 
 class Resolved:
@@ -40,19 +54,32 @@ class VolumeController:
         self._cluster = cluster
         self._claims = {claim.ref: claim.spec for claim in objects.all(Claim)}
         self._classes = {each.ref.name: each for each in objects.all(StorageClass)}
-        self._default = next((each for each in reversed(self._classes.values()) if each.is_default), None)
+        self._default = default_class(objects.all(StorageClass))
         self._volumes = {each.ref.name: each for each in objects.all(PersistentVolume)}
-        self._bound = {each.claim: each for each in self._volumes.values() if each.claim and not each.released}
-        for ref, spec in self._claims.items():
-            volume = self._volumes.get(spec.volume_name)
-            if volume and volume.claim in (None, ref):
-                self._bound[ref] = volume
-        taken = {volume.ref for volume in self._bound.values()}
-        free = [each for each in self._volumes.values() if each.ref not in taken and not each.released]
-        self._free = sorted(free, key=lambda each: each.storage)
+        self._bound = {
+            each.claim: each
+            for each in self._volumes.values()
+            if each.claim and not each.released and _honours_reservation(self._claims.get(each.claim), each)
+        }
         self._contested: set[ObjectRef] = set()
+        self._bind_named()
+        taken = {volume.ref for volume in self._bound.values()}
+        free = [each for each in self._volumes.values() if not (each.ref in taken or each.claim or each.released)]
+        self._free = sorted(free, key=lambda each: each.storage)
         for ref, spec in self._claims.items():
             self._bind_now(ref, spec)
+
+    def _bind_named(self) -> None:
+        """Bind the claims that name a volume which is not reserved; the first to name it wins."""
+        taken = set()
+        for ref, spec in self._claims.items():
+            volume = self._volumes.get(spec.volume_name)
+            if volume and not volume.claim and self._suits(volume, spec):
+                if volume.ref in taken:
+                    self._contested.add(volume.ref)
+                else:
+                    self._bound[ref] = volume
+                taken.add(volume.ref)
 
     def resolve(self, workload: Workload, position: int, *, running: bool = False) -> Resolved:
         found = Resolved()
@@ -99,26 +126,28 @@ class VolumeController:
     def _class_of(self, spec: ClaimSpec) -> StorageClass | None:
         return self._default if spec.storage_class is None else self._classes.get(spec.storage_class)
 
-    def _candidates(self, spec: ClaimSpec) -> tuple[PersistentVolume, ...]:
+    def _suits(self, volume: PersistentVolume, spec: ClaimSpec) -> bool:
         name = spec.storage_class if spec.storage_class is not None else self._default.ref.name if self._default else ""
-        return tuple(
-            volume
-            for volume in self._free
-            if volume.storage_class == name
-            and volume.storage >= spec.storage
-            and volume.volume_mode == spec.volume_mode
-            and set(spec.access_modes) <= set(volume.access_modes)
-            and (spec.selector is None or spec.selector.matches(volume.labels))
-        )
+        return volume.storage_class == name and _holds(volume, spec)
+
+    def _candidates(self, spec: ClaimSpec) -> tuple[PersistentVolume, ...]:
+        suiting = (volume for volume in self._free if self._suits(volume, spec))
+        return tuple(volume for volume in suiting if spec.selector is None or spec.selector.matches(volume.labels))
 
     def _bind_now(self, ref: ObjectRef, spec: ClaimSpec) -> None:
         storage_class = self._class_of(spec)
         if ref in self._bound or spec.volume_name or (storage_class and storage_class.waits_for_consumer):
             return
         if candidates := self._candidates(spec):
-            self._bound[ref] = candidates[0]
-            self._free.remove(candidates[0])
-            if len(candidates) > 1:
+            best = self._bound[ref] = min(candidates, key=_binding_rank)
+            self._free.remove(best)
+            is_tied = sum(_binding_rank(each) == _binding_rank(best) for each in candidates) > 1
+            is_sole_claim = sum(each.storage_class == spec.storage_class for each in self._claims.values()) == 1
+            is_settled = is_sole_claim and not is_tied and all(each.ref in self._cluster.objects for each in candidates)
+            if (
+                len({(each.node_affinity, frozenset(each.labels.items())) for each in candidates}) > 1
+                and not is_settled
+            ):
                 self._contested.update(volume.ref for volume in candidates)
 
     def _behind(self, claim: PodClaim, found: Resolved) -> PodClaim:
@@ -128,6 +157,8 @@ class VolumeController:
                 found.doubts.append(f"{claim.ref} may be bound to another volume than {volume.ref.name}")
             return claim._replace(volume=volume)
         if spec.volume_name:
+            if any(each.name == spec.volume_name for each in self._contested):
+                found.doubts.append(f"several claims name the volume {spec.volume_name}, and either may get it")
             absent = spec.volume_name in self._volumes or "PersistentVolume" in complete
             return claim._replace(fault=UNBOUND) if absent else claim._replace(provisioned=True)
         if storage_class is None and self._class_may_exist(claim, found):

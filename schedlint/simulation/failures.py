@@ -125,7 +125,10 @@ class _Triage:
         """Jobs finish, and a preempted bare pod is gone rather than Pending, so neither counts in a group's proof."""
         setting = self._prover.setting
         vanishes = admitted.workload.finishes or (not admitted.is_replaced and setting.is_removable(admitted))
-        return not (vanishes or setting.is_provided_for(admitted) or self._prover.has_drifted(admitted))
+        keeps_old_pods = admitted.is_changed and bool(admitted.update and admitted.update.stays_whole)
+        return not (
+            vanishes or keeps_old_pods or setting.is_provided_for(admitted) or self._prover.has_drifted(admitted)
+        )
 
     def _prove_groups(self) -> None:
         tried: list[list[Admitted]] = []

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from schedlint.kube.governance import Limit, LimitRange
-from schedlint.kube.pods import Container, PodSpec
+from schedlint.kube.pods import ClaimSpec, Container, PodSpec
 from schedlint.kube.problem import FieldPath
-from schedlint.kube.quantity import Resources, format_quantity
+from schedlint.kube.quantity import STORAGE, Resources, format_quantity
 from schedlint.kube.requests import container_requests, containers_total, pod_limits, pod_requests
 
 
@@ -82,6 +82,16 @@ def _ratio_faults(limit: Limit, requests: Resources, limits: Resources) -> Itera
 
 def _faults(limit: Limit, requests: Resources, limits: Resources) -> list[tuple[str, FieldPath]]:
     return [*_bound_faults(limit, requests, limits), *_ratio_faults(limit, requests, limits)]
+
+
+def claim_faults(spec: ClaimSpec, limit_range: LimitRange) -> Iterator[str]:
+    asked = f"it asks for {format_quantity(STORAGE, spec.storage)} of storage"
+    for limit in limit_range.limits:
+        if limit.type == "PersistentVolumeClaim":
+            if spec.storage < limit.minimum.get(STORAGE, 0):
+                yield f"{asked}, but the minimum is {format_quantity(STORAGE, limit.minimum[STORAGE])}"
+            if spec.storage > limit.maximum.get(STORAGE, spec.storage):
+                yield f"{asked}, but the maximum is {format_quantity(STORAGE, limit.maximum[STORAGE])}"
 
 
 def _pod_level_faults(spec: PodSpec) -> Iterator[tuple[str, FieldPath]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from schedlint.kube.governance import OtherObject, ResourceQuota
+from schedlint.kube.governance import OtherObject, ResourceQuota, Service
 from schedlint.kube.objects import KubeObject, Objects
 from schedlint.kube.pods import ClaimSpec, PodSpec
 from schedlint.kube.problem import FieldPath
@@ -13,8 +13,7 @@ from schedlint.kube.quantity import CPU, MEMORY, MILLI, PODS, add_up, is_extende
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.requests import container_requests, pod_limits, pod_requests, qos_class
 from schedlint.kube.selectors import Requirement
-from schedlint.kube.storage import Claim
-from schedlint.kube.workloads import Workload
+from schedlint.kube.storage import Claim, StorageClass, default_class
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.selection import affinity_terms
 
@@ -100,17 +99,24 @@ def _pod_usage(spec: PodSpec) -> dict[str, int]:
     return usage | {f"limits.{name}": amount for name, amount in limited.items() if not name.startswith("hugepages-")}
 
 
-def _claim_usage(spec: ClaimSpec) -> dict[str, int]:
+def _claim_usage(spec: ClaimSpec, default_class: str | None) -> dict[str, int]:
     usage = {"persistentvolumeclaims": MILLI, "requests.storage": spec.storage}
-    by_class = {f"{spec.storage_class}.storageclass.storage.k8s.io/{name}": amount for name, amount in usage.items()}
+    storage_class = default_class if spec.storage_class is None else spec.storage_class
+    by_class = {f"{storage_class}.storageclass.storage.k8s.io/{name}": amount for name, amount in usage.items()}
     return usage | by_class | {"count/persistentvolumeclaims": MILLI}
 
 
-def _object_usage(value: KubeObject) -> dict[str, int]:
+def _object_usage(value: KubeObject, default_class: str | None) -> dict[str, int]:
     if isinstance(value, Claim):
-        return _claim_usage(value.spec)
+        return _claim_usage(value.spec, default_class)
     resource = value.resource if isinstance(value, OtherObject) else _RESOURCES.get(value.ref.kind)
-    return {resource: MILLI, f"count/{resource}": MILLI} if resource else {}
+    usage = {resource: MILLI, f"count/{resource}": MILLI} if resource else {}
+    if isinstance(value, Service):
+        usage |= {
+            "services.loadbalancers": value.is_load_balancer * MILLI,
+            "services.nodeports": value.node_ports * MILLI,
+        }
+    return usage
 
 
 class Ledger:
@@ -118,13 +124,15 @@ class Ledger:
 
     def __init__(self, objects: Objects) -> None:
         self._objects = objects
+        default = default_class(objects.all(StorageClass))
+        self._default_class = default.ref.name if default else None
         self._accounts: dict[str, list[Account]] = {}
         for quota in objects.all(ResourceQuota):
             self._accounts.setdefault(quota.ref.namespace, []).extend(Account(quota, name) for name in quota.hard)
         self.unstated: dict[Admitted, list[Unstated]] = {}
         self.limited: dict[Admitted, Account] = {}
         for value in objects if self._accounts else ():
-            usage = _object_usage(value)
+            usage = _object_usage(value, self._default_class)
             for account in self._accounts.get(value.ref.namespace, ()):
                 if usage.get(account.name) and not account.quota.scopes:
                     account.charges.append(Charge(value.ref, usage[account.name], 1))
@@ -143,14 +151,18 @@ class Ledger:
         """What one more replica takes of each entry."""
         if admitted.ref.namespace not in self._accounts:
             return []
-        usage, claims = _pod_usage(admitted.pod.spec), add_up(map(_claim_usage, self._new_claims(admitted.workload)))
+        usage = _pod_usage(admitted.pod.spec)
+        claims = add_up(_claim_usage(spec, self._default_class) for spec in self._new_claims(admitted))
         amounts = [
             (account, usage.get(account.name) or (0 if account.quota.scopes else claims.get(account.name, 0)))
             for account in self._accounts_of(admitted)
         ]
         return [(account, amount) for account, amount in amounts if amount > 0]
 
-    def _new_claims(self, workload: Workload) -> Iterator[ClaimSpec]:
+    def _new_claims(self, admitted: Admitted) -> Iterator[ClaimSpec]:
+        workload = admitted.workload
+        if not admitted.update and not admitted.seats:
+            yield from (volume.ephemeral for volume in workload.spec.volumes if volume.ephemeral)
         for name, spec in workload.claim_templates:
             first = f"{name}-{workload.ref.name}-{workload.first_ordinal}"
             if ObjectRef("PersistentVolumeClaim", workload.ref.namespace, first) not in self._objects:
@@ -165,7 +177,11 @@ class Ledger:
         """Charge a workload's pods, and lower `created` to the number that the quotas let through."""
         if admitted.ref.namespace not in self._accounts or not admitted.created or admitted.workload.unknowns:
             return
-        wanted, running = admitted.created, len(admitted.seats)
+        update = admitted.update
+        wanted, running = (
+            admitted.created,
+            update.existing if update and (update.stays_whole or not update.changed) else 0,
+        )
         if admitted.own and (unstated := list(self._unstated(admitted))):
             self.unstated[admitted] = unstated
             admitted.created = wanted = running

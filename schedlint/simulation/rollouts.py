@@ -20,21 +20,6 @@ from schedlint.simulation.stalls import Stall, stall_in_some_run, with_proof
 _FEW_DOMAINS = 16
 
 
-def surge_and_unavailable(admitted: Admitted) -> tuple[int, int]:
-    """How far above and below its replicas an update may go."""
-    strategy, replicas = admitted.workload.strategy, admitted.desired
-    if strategy.type == "Recreate":
-        return 0, replicas
-    surge = strategy.max_surge.of(replicas, round_up=True)
-    unavailable = strategy.max_unavailable.of(replicas, round_up=admitted.is_daemon)
-    return surge, min(replicas, unavailable) or int(not surge)
-
-
-def is_updated_in_place(admitted: Admitted) -> bool:
-    strategy = admitted.workload.strategy
-    return strategy.type in ("RollingUpdate", "Recreate") and strategy.partition < admitted.desired
-
-
 def _placements(pods: Sequence[Pod], state: State) -> list[tuple[Pod, int]]:
     return [(pod, node) for pod in pods for node, count in state.nodes_of.get(pod, {}).items() for _ in range(count)]
 
@@ -55,7 +40,7 @@ def _retire(old: list[tuple[Pod, int]], admitted: Admitted, placer: Placer) -> N
 def roll_deployment(admitted: Admitted, placer: Placer) -> Stall | None:
     """Leaves the state as the update does."""
     replicas, old = admitted.desired, _placements(admitted.pods, placer.state)
-    surge, unavailable = surge_and_unavailable(admitted)
+    surge, unavailable = admitted.surge_and_unavailable
     room, account = placer.world.ledger.tightest(admitted) or (surge, None)
     created, waiting = 0, list[Need]()
     while True:
@@ -77,7 +62,7 @@ def roll_deployment(admitted: Admitted, placer: Placer) -> Stall | None:
 
 def _roll_one_by_one(admitted: Admitted, placer: Placer) -> Stall | None:
     """A StatefulSet, or a DaemonSet, which with a surge makes each new pod before it deletes the old one."""
-    state, surges = placer.state, admitted.is_daemon and surge_and_unavailable(admitted)[0] > 0
+    state, surges = placer.state, admitted.is_daemon and admitted.surge_and_unavailable[0] > 0
     if surges and (tightest := placer.world.ledger.tightest(admitted)) and not tightest[0]:
         return Stall(0, account=tightest[1])
     old = _placements(admitted.pods, state)[admitted.workload.strategy.partition :]
@@ -94,7 +79,7 @@ def _roll_one_by_one(admitted: Admitted, placer: Placer) -> Stall | None:
 
 def _surely_finishes(admitted: Admitted, run: Run) -> bool:
     """A shortcut. A deleted pod frees a place for a new one, unless a rule that counts other pods forbids it."""
-    pod, (surge, unavailable) = admitted.pod, surge_and_unavailable(admitted)
+    pod, (surge, unavailable) = admitted.pod, admitted.surge_and_unavailable
     if pod.affinity or admitted.seats or admitted.ordinals or admitted.next_pod is not pod or (pod.pinned and surge):
         return False
     hard = spreads(pod, hard=True)
@@ -125,7 +110,7 @@ def rollout_stall(admitted: Admitted, applied: Applied, prover: Prover) -> Stall
     stall = stall_in_some_run(applied, admitted, partial(_attempt, admitted))
     if stall is None:
         return None
-    surge, unavailable = surge_and_unavailable(admitted)
+    surge, unavailable = admitted.surge_and_unavailable
     # It is proved where no old pod may go first, and not even one new pod can join the old ones.
     if admitted.is_daemon and surge:
         nodes = mask_of(applied.main.state.nodes_of.get(admitted.pod, ())) & ~applied.world.nodes.standby

@@ -8,7 +8,7 @@ from schedlint.scheduler.plugins.pod_topology_spread import Skew, spreads
 from schedlint.scheduler.pod import Spread
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.apply import Applied
-from schedlint.simulation.rollouts import roll_deployment, surge_and_unavailable
+from schedlint.simulation.rollouts import roll_deployment
 
 TIE_BREAKS = 16
 _MOST_EFFORT = 400
@@ -56,7 +56,7 @@ def skewing(admitted: Admitted, applied: Applied) -> Skewing | None:
     for spread in spreads(admitted.next_pod, hard=True):
         skew = Skew(admitted.next_pod, spread, state)
         if pod in skew.group.pods and skew.domains >= max(2, skew.rule.min_domains):
-            surge = surge_and_unavailable(admitted)[0]
+            surge = admitted.surge_and_unavailable[0]
             if _can_skew(admitted.desired, surge, skew.domains, skew.rule.max_skew):
                 # Only a preference makes every tie-break go the same way.
                 is_small = admitted.desired * len(state.pods_on) <= _MOST_EFFORT

@@ -58,6 +58,7 @@ def with_proof(stall: Stall, admitted: Admitted, extra: Sequence[Need], applied:
             and not any(each in run.waiting for run in applied.runs)
             and prover.setting.is_dependable(each)
             and not (each.autoscaler and each.autoscaler.minimum < each.desired)
+            and not each.is_changed
             and not prover.has_drifted(each)
         }
         if bystanders:

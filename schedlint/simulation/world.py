@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from functools import cached_property
 
 from schedlint.kube.cluster import Cluster
@@ -10,7 +10,7 @@ from schedlint.kube.objects import Objects
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.storage import CSINode
 from schedlint.kube.workloads import Unknown, Workload
-from schedlint.scheduler.masks import mask_of, union
+from schedlint.scheduler.masks import union
 from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.plugins import node_affinity, node_name, node_unschedulable, taint_toleration
 from schedlint.scheduler.pod import Pod
@@ -20,7 +20,8 @@ from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.budgets import Budgets
 from schedlint.simulation.pod_factory import PodFactory
 from schedlint.simulation.quotas import Ledger
-from schedlint.simulation.running import Running, root_owner, running_pods, schedules_alike
+from schedlint.simulation.running import Running, root_owner, running_pods
+from schedlint.simulation.updates import note_update, with_updated_nodes
 
 _ADMITTING_PLUGINS = (node_unschedulable, node_name, taint_toleration, node_affinity)
 
@@ -33,6 +34,7 @@ class World:
     """
 
     def __init__(self, manifests: Objects, cluster: Cluster) -> None:
+        cluster = with_updated_nodes(cluster, manifests)
         self.manifests, self.cluster = manifests, cluster
         self.nodes = NodeIndex(cluster.nodes)
         factory = PodFactory(cluster, manifests, self.nodes)
@@ -41,14 +43,13 @@ class World:
         running = running_pods(cluster.objects, self.nodes)
         self.own = {each.ref: factory.admit(each, own=True) for each in manifests.all(Workload)}
         for ref, admitted in self.own.items():
-            if ref in running:
-                _keep_seats(admitted, running[ref])
+            note_update(admitted, cluster.objects.get(Workload, ref), running.get(ref, ()))
         self.residents = list(self._residents(factory, running))
         everyone = [*self.residents, *self.own.values()]
         self.admitted_of = {pod: each for each in everyone for pod in (*each.pods, each.next_pod)}
         self.pods = PodIndex(list(self.admitted_of))
         self.ledger = Ledger(self.objects)
-        for admitted in sorted(everyone, key=lambda each: (each.own, each.workload.finishes)):
+        for admitted in sorted(everyone, key=lambda each: (each.own, not each.update, each.workload.finishes)):
             self.ledger.charge(admitted)
         self._spread_unknowns()
 
@@ -120,15 +121,3 @@ class World:
 
 def uses_other_scheduler(admitted: Admitted) -> bool:
     return any(problem.rule == "unknown-scheduler" for problem in admitted.problems)
-
-
-def _keep_seats(admitted: Admitted, running: Sequence[Running]) -> None:
-    """The pods of a workload that is being updated stay where they are, unless the update must move them."""
-    spec, labels = admitted.pod.spec, admitted.workload.pod_labels
-    if admitted.created and all(schedules_alike(each.workload, spec, labels) for each in running):
-        nodes = [node for each in running for node in each.nodes]
-        if admitted.is_daemon:
-            nodes = sorted(set(nodes))
-            admitted.daemon_nodes |= mask_of(nodes)
-            admitted.desired = admitted.created = max(admitted.desired, len(nodes))
-        admitted.seats = nodes[: admitted.created]

@@ -30,6 +30,9 @@ def _finding(exposure: Exposure, key: str | None, context: Context) -> Finding:
         notes += why.notes
         if has_zonal_volume(admitted.pod):
             notes.append("a volume that was provisioned in a zone is taken to stay there")
+    elif admitted.is_replaced and admitted.pod.spec.node_name:
+        at = Location(admitted.ref, (*workload.spec_path, "nodeName"), "each replacement is bound to this node")
+        fixes, fate = ("remove nodeName, and let the scheduler choose",), "cannot move"
     elif admitted.is_replaced:
         at = Location(admitted.ref, (*workload.spec_path, "tolerations"), "this tolerates an unreachable node")
         fixes, fate = ("tolerate only the taints that it needs",), "can stay on it, or be sent back to it"

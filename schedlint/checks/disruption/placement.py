@@ -16,6 +16,10 @@ from schedlint.scheduler.pod import Pod
 from schedlint.simulation.admitted import Admitted
 
 
+def _pods_of(ref: ObjectRef, number: int) -> str:
+    return str(ref) if ref.kind == "Pod" else f"{counted(number, 'pod')} of {ref}"
+
+
 def preemptions(context: Context) -> Iterator[Finding]:
     world, victims = context.world, dict[Admitted, Counter[tuple[ObjectRef, int]]]()
     for preemptor, victim, _ in context.applied.main.placer.evictions:
@@ -23,7 +27,7 @@ def preemptions(context: Context) -> Iterator[Finding]:
     for admitted, evicted in victims.items():
         if admitted.own:
             path = (*admitted.workload.spec_path, "priorityClassName")
-            names = [f"{counted(n, 'pod')} of {ref} (priority {priority})" for (ref, priority), n in evicted.items()]
+            names = [f"{_pods_of(ref, n)} (priority {priority})" for (ref, priority), n in evicted.items()]
             yield Finding(
                 "preempts-others",
                 f"it fits only by evicting {listed(names)}",

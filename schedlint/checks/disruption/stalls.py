@@ -14,7 +14,7 @@ from schedlint.checks.written.phrases import counted
 from schedlint.kube.quantity import describe_quantity
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.controllers import revision_key
-from schedlint.simulation.rollouts import is_updated_in_place, rollout_stall, surge_and_unavailable
+from schedlint.simulation.rollouts import rollout_stall
 from schedlint.simulation.scaling import scale_stall
 from schedlint.simulation.skew import TIE_BREAKS, skewing
 from schedlint.simulation.stalls import Stall
@@ -45,7 +45,7 @@ def _with_cause(finding: Finding, admitted: Admitted, stall: Stall, short: int, 
 
 
 def _bounds(admitted: Admitted) -> str:
-    strategy, (surge, unavailable) = admitted.workload.strategy, surge_and_unavailable(admitted)
+    strategy, (surge, unavailable) = admitted.workload.strategy, admitted.surge_and_unavailable
     parts = [
         f"{name} is {amount}{'' if written else ' by default'}" + (f", which comes to {pods}" if amount.percent else "")
         for name, amount, written, pods in (
@@ -57,7 +57,7 @@ def _bounds(admitted: Admitted) -> str:
 
 
 def _rollout(admitted: Admitted, stall: Stall, context: Context) -> Finding:
-    workload, (surge, unavailable) = admitted.workload, surge_and_unavailable(admitted)
+    workload, (surge, unavailable) = admitted.workload, admitted.surge_and_unavailable
     strategy, waits = workload.strategy, bool(surge) and (not unavailable or admitted.is_daemon)
     path = workload.replicas_path
     if admitted.is_daemon or strategy.unavailable_written:
@@ -75,7 +75,7 @@ def _rollout(admitted: Admitted, stall: Stall, context: Context) -> Finding:
 
 
 def _updated(context: Context) -> list[Admitted]:
-    return [each for each in context.running if is_updated_in_place(each)]
+    return [each for each in context.running if each.is_updated_in_place]
 
 
 def rollouts(context: Context) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from schedlint.checks.context import Context, WorkloadCheck
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.pending.pod_causes import ANTI_AFFINITY_TERMS, domain_noun
+from schedlint.checks.updates import for_update
 from schedlint.checks.written.sites import NODE_TERMS
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.problem import FieldPath
@@ -73,9 +74,10 @@ def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
     else:
         is_idle = not admitted.created or bool(admitted.pod.spec.gates)
         related = followers(admitted, context)
-        yield Finding(
+        finding = Finding(
             RULE, "its pods can run in no cluster", at, "note" if is_idle else None, related=related, fixes=fixes
         )
+        yield for_update(finding, admitted)
 
 
 def followers(admitted: Admitted, context: Context) -> tuple[ObjectRef, ...]:

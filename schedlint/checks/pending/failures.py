@@ -11,6 +11,7 @@ from schedlint.checks.merging import merged
 from schedlint.checks.pending.contradictions import contradiction
 from schedlint.checks.pending.explanation import explain
 from schedlint.checks.pending.pod_causes import domain_noun
+from schedlint.checks.updates import for_update
 from schedlint.checks.written.phrases import counted, listed, nodes_named
 from schedlint.kube.quantity import PODS, describe_quantity
 from schedlint.simulation.diagnosis import Cause
@@ -87,7 +88,7 @@ def finding_for(failure: Failure, context: Context) -> Finding:
         notes.append(f"replicas is not set, so the minimum of {subject.autoscaler.ref} stands in for it")
     if failure.casualties:
         notes.append(f"it can also leave Pending: {listed(each.ref for each in failure.casualties)}")
-    return Finding(
+    finding = Finding(
         why.rule if failure.always else "order-dependent",
         _message(failure),
         at,
@@ -99,6 +100,9 @@ def finding_for(failure: Failure, context: Context) -> Finding:
         fixes=why.fixes,
         evidence=Evidence(subject, failure.diagnosis, failure.missing),
     )
+    if any(each.update is None or not each.update.stays_whole for each in failure.rivals):
+        return finding
+    return for_update(finding, subject, f"a new pod {'will' if failure.is_certain else 'is likely to'} stay Pending")
 
 
 def _is_reported_elsewhere(failure: Failure, context: Context) -> bool:

@@ -43,7 +43,7 @@ def anti_affinity(scene: Scene) -> Explanation:
     accept = f"{counted(len(domains), noun)} {'accepts' if len(domains) == 1 else 'accept'} this pod: {listed(domains)}"
     notes, fixes = [], [f"add {noun}s, or make the anti-affinity preferred"]
     if scene.others:
-        notes.append(f"the selector {term.selector.labels} also matches the pods of {scene.others_named}")
+        notes.append(f"the selector {term.selector.labels} also matches {scene.others_named}")
         fixes.insert(0, "narrow the selector, if those pods were not meant")
         if term.selector.labels and not any(each.operator == "In" for each in term.selector.labels.requirements):
             notes.append("NotIn, DoesNotExist and an empty selector match pods that lack the label, too")
@@ -125,7 +125,7 @@ def spread(scene: Scene) -> Explanation:
     elif not nodes & scene.candidates and blocking_taints(scene.spec, index, nodes) and not rule.honor_taints:
         notes.append(f"{emptiest} counts although it is tainted, since nodeTaintsPolicy is Ignore by default")
     if scene.others:
-        notes.append(f"the selector also counts the pods of {scene.others_named}")
+        notes.append(f"the selector also counts {scene.others_named}")
     return Explanation(
         "spread-unsatisfiable",
         scene.at((*spread_path(constraint), field), label),

@@ -84,6 +84,6 @@ def no_room(scene: Scene) -> Explanation:
     if scene.others:
         notes.append(f"{resource} there is also taken by {scene.others_named}")
     if resource != PODS and scene.admitted.desired == 1:
-        label = f"the pod needs {wanted}; {label}"
+        label = f"the pod needs {wanted} {resource}; {label}"
     at = _request_at(scene, resource, label)
     return Explanation("insufficient-capacity", at, tuple(notes), ("ask for less, or add nodes",), per_replica)

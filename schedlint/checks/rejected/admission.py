@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from schedlint.checks.consequences import consequences, refused_reference
 from schedlint.checks.context import Context, WorkloadCheck
 from schedlint.checks.finding import Evidence, Finding, Location, finding_from
+from schedlint.checks.updates import for_update
 from schedlint.kube.problem import dotted
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.claims import STORAGE_KINDS
@@ -26,7 +27,7 @@ def objections(admitted: Admitted, context: Context) -> Iterator[Finding]:
         finding = finding_from(problem, admitted.ref, related)._replace(evidence=Evidence(admitted))
         waits = problem.missing is not None and problem.missing.kind in STORAGE_KINDS
         finding = finding._replace(outcome="pending") if waits else finding
-        yield finding if wants_pods(admitted, context) else finding._replace(severity="note")
+        yield for_update(finding, admitted) if wants_pods(admitted, context) else finding._replace(severity="note")
 
 
 def unknowns(admitted: Admitted, context: Context) -> Iterator[Finding]:

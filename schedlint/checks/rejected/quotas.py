@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from schedlint.checks.consequences import consequences
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
+from schedlint.checks.updates import for_update
 from schedlint.checks.written.phrases import listed
+from schedlint.kube.governance import ResourceQuota
 from schedlint.kube.quantity import describe_quantity
 from schedlint.kube.refs import ObjectRef
+from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.quotas import Account, Charge
 
 RULE = "quota-exceeded"
@@ -23,15 +26,22 @@ def _late(quota: ObjectRef) -> str:
     return f"not proved: {quota} is applied with these manifests, and what is created first may get past it"
 
 
+def _may_get_past(quota: ResourceQuota, ref: ObjectRef, admitted: Admitted | None, context: Context) -> bool:
+    """A new quota holds only once its controller has counted, and kubectl itself can be quicker than that."""
+    if admitted and admitted.is_replaced:
+        return context.world.admission.arrives_late(quota, ref)
+    return context.world.cluster.objects.get(ResourceQuota, quota.ref) != quota
+
+
 def _unstated(context: Context) -> Iterator[Finding]:
     for admitted, lacking in context.world.ledger.unstated.items():
         first = lacking[0]
-        late = [_late(first.quota.ref)] if context.world.admission.arrives_late(first.quota, admitted.ref) else []
+        late = [_late(first.quota.ref)] if _may_get_past(first.quota, admitted.ref, admitted, context) else []
         doubts = [*late, *(f"not proved: {doubt}" for doubt in admitted.doubts)]
         if context.cluster is None:
             doubts.append("not proved: without an inventory, the namespace may have a LimitRange that fills these in")
         names = list(dict.fromkeys(each.name for each in lacking if each.container == first.container))
-        yield Finding(
+        finding = Finding(
             RULE,
             f"{first.quota.ref} refuses its pods: every container must state {listed(names)}",
             Location(admitted.ref, (*admitted.workload.spec_path, *first.path), f'"{first.container}" does not'),
@@ -40,6 +50,7 @@ def _unstated(context: Context) -> Iterator[Finding]:
             notes=tuple(doubts),
             fixes=("state them, init containers too, or add a LimitRange with defaults",),
         )
+        yield for_update(finding, admitted)
 
 
 def _is_proved(account: Account, own: list[Charge]) -> bool:
@@ -49,10 +60,9 @@ def _is_proved(account: Account, own: list[Charge]) -> bool:
 
 
 def _overdrawn(account: Account, own: list[Charge], subject: Charge, context: Context) -> Finding:
-    world, admitted, name = context.world, subject.admitted, account.name
+    admitted, name = subject.admitted, account.name
     doubts = [f"not proved: {doubt}" for each in own if each.admitted for doubt in each.admitted.doubts]
-    is_new = world.cluster.objects.get(type(account.quota), account.quota.ref) != account.quota
-    if is_new and any(each.admitted is None or world.admission.arrives_late(account.quota, each.ref) for each in own):
+    if any(_may_get_past(account.quota, each.ref, each.admitted, context) for each in own):
         doubts.append(_late(account.quota.ref))
     wanted = describe_quantity(name, sum(each.each * each.number for each in account.charges))
     shares = [f"{each.ref} {each.number} x {describe_quantity(name, each.each)}" for each in account.charges]
@@ -63,7 +73,9 @@ def _overdrawn(account: Account, own: list[Charge], subject: Charge, context: Co
         refused = f"{admitted.desired - admitted.created} of {admitted.desired} pods"
         message = f"{refused} {'will' if is_certain else 'may'} be refused by {account.quota.ref}"
         at = Location(
-            subject.ref, admitted.workload.replicas_path, f"each takes {describe_quantity(name, subject.each)} {name}"
+            subject.ref,
+            admitted.workload.replicas_path,
+            f"each counts {describe_quantity(name, subject.each)} toward {name}",
         )
     related = [each.ref for each in own] + [ref for each in own for ref in consequences(context).get(each.ref, ())]
     return Finding(

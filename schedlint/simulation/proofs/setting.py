@@ -60,7 +60,9 @@ class Setting:
                 self.settled[admitted] = first_needs(admitted, self.state)
                 self._restless.remove(admitted)
         self._fix_daemons_on_standby()
-        self._pods_are_known = "Pod" in world.cluster.complete and not any(e.unknowns for e in world.own.values())
+        self._pods_are_known = "Pod" in world.cluster.complete and not any(
+            e.unknowns or e.is_changed for e in world.own.values()
+        )
         self._scheduled = set(world.scheduled)
 
     def _find_preemptors(self, waiting: set[Admitted]) -> dict[int, int]:
@@ -169,7 +171,7 @@ class Setting:
             return owner in self._restless or not (owner.is_simulated or owner.is_daemon)
         if owner.ref == pod.owner:
             return False
-        may_change = owner.autoscaler is not None or owner in self.world.ledger.limited or bool(owner.seats)
+        may_change = owner.autoscaler is not None or owner in self.world.ledger.limited or bool(owner.update)
         return may_change or (owner.created > 0 and owner not in self._scheduled)
 
 
