@@ -107,10 +107,10 @@ class Applied:
             self.sample = _SAMPLE_WHEN_TIGHT
             self.main = self.run(world.scheduled, progress=progress)
 
-    def before(self, tie_break: TieBreak | None = None) -> tuple[Placer, list[Need]]:
-        """The cluster with only the inventory's own pods, and those of them that are Pending."""
+    def before(self, workloads: Sequence[Admitted], tie_break: TieBreak | None = None) -> tuple[Placer, list[Need]]:
+        """The cluster with the inventory's own pods and those of `workloads` that run already, and what is Pending."""
         state = self.world.empty_state()
-        seat(self.world.residents, state)
+        seat([*self.world.residents, *workloads], state)
         placer = Placer(self.world, state, self.sample, tie_break)
         left = placer.settle(need for each in self.floating for need in first_needs(each, state))
         placer.evictions.clear()
@@ -124,8 +124,7 @@ class Applied:
         progress: Progress | None = None,
     ) -> Run:
         """Apply these workloads. `arrange` puts their pods in the order in which they reach the scheduler."""
-        placer, left = self.before(tie_break)
-        seat(workloads, placer.state)
+        placer, left = self.before(workloads, tie_break)
         now = [each for each in workloads if not each.runs_later]
         if already := [each for each in now if each.runs_already]:
             left = placer.settle(left + [need for each in already for need in first_needs(each, placer.state)])

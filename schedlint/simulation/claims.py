@@ -170,16 +170,15 @@ class VolumeController:
             found.doubts.append("the cluster may have other volumes; list PersistentVolume under `complete` if not")
         if storage_class and storage_class.waits_for_consumer:
             return claim._replace(candidates=self._candidates(spec), provisioned=provisioned)
-        if not provisioned and self._lost_a_race(spec):
+        if not provisioned and self._lost_a_race(claim):
             found.doubts.append(f"{claim.ref} competes for a volume with other claims")
         return claim._replace(provisioned=True) if provisioned else claim._replace(fault=UNBOUND)
 
-    def _lost_a_race(self, spec: ClaimSpec) -> bool:
-        return any(
-            not volume.claim and volume.storage >= spec.storage and volume.storage_class == (spec.storage_class or "")
-            for ref, volume in self._bound.items()
-            if ref not in self._cluster.objects
-        )
+    def _lost_a_race(self, claim: PodClaim) -> bool:
+        """Whether a volume that suits it went to a claim that is not its own workload's."""
+        template = claim.ref.name.rpartition("-")[0] if claim.per_pod else None
+        rivals = (volume for ref, volume in self._bound.items() if ref.name.rpartition("-")[0] != template)
+        return any(not volume.claim and self._suits(volume, claim.spec) for volume in rivals)
 
     def _class_may_exist(self, claim: PodClaim, found: Resolved) -> bool:
         """For a claim whose class is not known. Reports a class that is named but not declared."""

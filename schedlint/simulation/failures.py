@@ -86,7 +86,7 @@ class _Triage:
 
     @cached_property
     def _before(self) -> State:
-        return self._applied.before()[0].state
+        return self._applied.before(())[0].state
 
     def _alone(self, admitted: Admitted, needs: Sequence[Need], sample: int) -> tuple[int, Diagnosis | None]:
         with self._before.trial():

@@ -40,7 +40,7 @@ class Setting:
         self.state = world.empty_state(nodes)
         self.state.present = nodes.all
         self._after_loss = after_loss
-        before, pending = applied.before()
+        before, pending = applied.before(world.scheduled)
         waiting = {world.admitted_of[need.pod] for need in pending}
         self._preemptors = self._find_preemptors(waiting)
         self.threatened = cache(self._threatened)
