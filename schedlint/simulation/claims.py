@@ -161,8 +161,8 @@ class VolumeController:
                 found.doubts.append(f"several claims name the volume {spec.volume_name}, and either may get it")
             absent = spec.volume_name in self._volumes or "PersistentVolume" in complete
             return claim._replace(fault=UNBOUND) if absent else claim._replace(provisioned=True)
-        if storage_class is None and self._class_may_exist(claim, found):
-            return claim._replace(provisioned=True)
+        if storage_class is None and (settled := self._without_class(claim, found)):
+            return settled
         provisioned = storage_class is not None and storage_class.provisioner not in ("", NO_PROVISIONER)
         if not provisioned and "PersistentVolume" not in complete:
             if not self._cluster.objects.all(PersistentVolume) and not self._candidates(spec):
@@ -180,13 +180,16 @@ class VolumeController:
         rivals = (volume for ref, volume in self._bound.items() if ref.name.rpartition("-")[0] != template)
         return any(not volume.claim and self._suits(volume, claim.spec) for volume in rivals)
 
-    def _class_may_exist(self, claim: PodClaim, found: Resolved) -> bool:
-        """For a claim whose class is not known. Reports a class that is named but not declared."""
+    def _without_class(self, claim: PodClaim, found: Resolved) -> PodClaim | None:
+        """For a claim whose class is not known. None where only volumes made by hand can serve it."""
         name, complete = claim.spec.storage_class, "StorageClass" in self._cluster.complete
-        if name and has_placeholder(name):
-            return True
-        if name:
-            problem = missing_reference(
+        if name is None or has_placeholder(name):
+            return None if complete and name is None else claim._replace(provisioned=True)
+        # A class that exists only as a name still pairs claims with volumes made by hand.
+        if not name or any(volume.storage_class == name for volume in self._volumes.values()):
+            return None
+        found.problems.append(
+            missing_reference(
                 ObjectRef("StorageClass", "", name),
                 (*claim.path, "storageClassName") if claim.per_pod else claim.path,
                 known=self._classes,
@@ -194,14 +197,8 @@ class VolumeController:
                 inventory_has_some=bool(self._cluster.objects.all(StorageClass)),
                 consequence=f"{claim.ref} gets no volume and {_WAITS}",
             )
-            # A class that exists only as a name still pairs claims with volumes made by hand.
-            by_hand = any(volume.storage_class == name for volume in self._volumes.values())
-            if complete and "PersistentVolume" not in self._cluster.complete:
-                problem = problem._replace(severity="warning", notes=("a volume made by hand may bear that name",))
-            if not by_hand:
-                found.problems.append(problem)
-            return not by_hand and problem.severity != "error"
-        return name is None and not complete
+        )
+        return claim._replace(fault=UNBOUND) if complete else claim._replace(provisioned=True)
 
     def _report_missing(self, ref: ObjectRef, path: FieldPath, found: Resolved) -> None:
         complete = CLAIM_KIND in self._cluster.complete
