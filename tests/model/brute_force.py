@@ -115,7 +115,7 @@ class Cluster:
         rivals = [self.workloads[w] for w, _ in state.pods if self.workloads[w].namespace == pod.namespace]
         if pod.exclusive_claim and any(other.exclusive_claim for other in rivals):
             return False
-        return pod.cpu + sum(other.cpu for other in here) <= self.nodes[node].cpu
+        return not pod.cpu or pod.cpu + sum(other.cpu for other in here) <= self.nodes[node].cpu
 
     def is_even(self, pod, spread, node, state):
         def has_keys(number):
@@ -278,8 +278,9 @@ class Update(Cluster):
         self.old, self.new = old, len(cluster.workloads)
 
     def pending(self, workload, state):
-        is_replaced = workload == self.old and self.workloads[workload].kind == "DaemonSet"
-        return [] if is_replaced else super().pending(workload, state)
+        is_surging = set(state.nodes_of(self.old)) & set(state.nodes_of(self.new))
+        is_held = workload == self.old or (workload == self.new and is_surging)
+        return [] if is_held and self.workloads[workload].kind == "DaemonSet" else super().pending(workload, state)
 
     def events(self, state):
         pod, old, new = self.workloads[self.old], state.nodes_of(self.old), state.nodes_of(self.new)

@@ -158,7 +158,7 @@ def _object(api_version, kind, name, namespace=None, **fields):
 def _workload(workload, nodes):
     kind, names, pod = workload.kind, (workload.name, workload.namespace), _pod_spec(workload)
     if kind == "Pod":
-        bound = {"nodeName": nodes[node].name for node in workload.running}
+        bound = {"nodeName": nodes[workload.running[0]].name} if workload.running else {}
         value = _object("v1", kind, *names, spec=pod | bound)
         value["metadata"]["labels"] = workload.labels
         return value

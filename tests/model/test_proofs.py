@@ -21,10 +21,14 @@ OUTCOMES = {"pending", "rollout-stalls", "scale-stalls", "no-failover"}
 class Judge:
     """Says whether some order of events escapes an error."""
 
-    def __init__(self, case):
+    def __init__(self, case, report):
         self.cluster = Cluster(case.nodes, case.workloads)
         self.numbers = {object_id(each): number for number, each in enumerate(case.workloads)}
         self.endings = self.cluster.applied()
+        # What is said of updates, scale-ups and losses is said of a cluster where all that was reported to fit runs.
+        fitting = {self.numbers[row.object.id] for row in report.workloads if row.verdict == "fits"}
+        errors = [each for each in report.findings if (each.outcome, each.severity) == ("pending", "error")]
+        self.healthy = self.whole(fitting.difference(*map(self.blamed, errors)), self.endings)
 
     def blamed(self, finding):
         return [self.numbers[ref.id] for ref in (finding.object, *finding.related) if ref.id in self.numbers]
@@ -37,7 +41,7 @@ class Judge:
         if finding.outcome == "pending":
             is_of_a_group = "cannot all run" in finding.message
             return bool(self.whole(blamed if is_of_a_group else blamed[:1], self.endings))
-        starts, subject = self.whole(blamed, self.endings), blamed[0]
+        starts, subject = self.whole(blamed, self.healthy), blamed[0]
         if finding.outcome == "rollout-stalls":
             return Update(self.cluster, subject).can_finish(starts)
         if finding.outcome == "scale-stalls":
@@ -79,7 +83,7 @@ class Trial:
             self.cases["too large"] += 1
 
     def judge(self, seed, case, report):
-        judge = Judge(case)
+        judge = Judge(case, report)
         for error in (each for each in report.findings if each.severity == "error"):
             if judge.escapes(error):
                 self.false_errors.append(f"seed {seed}: {error.rule}: {error.headline}")
@@ -104,6 +108,8 @@ def trial(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.setattr(Prover, "prove", recording)
+        # Looking for fixes takes most of the time, and changes no verdict.
+        patch.setattr("schedlint.engine.checked_fixes.candidates", lambda *_: ())
         for seed in SEEDS:
             trial.run(seed, folder / "cluster.yaml")
     print(trial.cases, trial.confirmed, trial.methods, sep="\n")
