@@ -4,6 +4,7 @@ For a longer run: SCHEDLINT_SEEDS=1000:9000 pytest tests/model/test_proofs.py -s
 """
 
 import os
+import re
 from collections import Counter
 
 import pytest
@@ -39,8 +40,8 @@ class Judge:
     def escapes(self, finding):
         blamed = self.blamed(finding)
         if finding.outcome == "pending":
-            is_of_a_group = "cannot all run" in finding.message
-            return bool(self.whole(blamed if is_of_a_group else blamed[:1], self.endings))
+            names_the_loser = re.match(r"the pod |\d+ of \d+ ", finding.message)
+            return bool(self.whole(blamed[:1] if names_the_loser else blamed, self.endings))
         starts, subject = self.whole(blamed, self.healthy), blamed[0]
         if finding.outcome == "rollout-stalls":
             return Update(self.cluster, subject).can_finish(starts)
