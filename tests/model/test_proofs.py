@@ -14,7 +14,9 @@ from schedlint.simulation.proofs.prover import Prover
 from tests.model.brute_force import HOSTNAME, ZONE, Cluster, TooManyStatesError, Update
 from tests.model.random_cases import draw_case, inventory_of, manifests_of, object_id
 
-SEEDS = range(*map(int, os.environ.get("SCHEDLINT_SEEDS", "0:150").split(":")))
+# Rare cases that longer runs have turned up: running pods that break their rules, overfill a node, or are preempted.
+HARD_SEEDS = (505, 3124, 6351, 6893, 6956, 7489, 7597, 9482)
+SEEDS = (*range(*map(int, os.environ.get("SCHEDLINT_SEEDS", "0:120").split(":"))), *HARD_SEEDS)
 METHODS = {"no-node", "count", "resources", "exclusion", "ports", "volumes", "search"}
 OUTCOMES = {"pending", "rollout-stalls", "scale-stalls", "no-failover"}
 

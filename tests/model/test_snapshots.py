@@ -14,6 +14,7 @@ from tests.model.helpers import (
     joined,
     node,
     pool,
+    priority_class,
     quota,
     recreated,
     running,
@@ -192,3 +193,35 @@ def test_pods_that_keep_their_rules_have_not_drifted(project):
     rules = apart() + spread()
     inventory = joined(ZONED, running("web", "a", pod=rules), running("web", "b", 2, pod=rules))
     assert project.lint(recreated(replicas=2, pod=rules), inventory=inventory).of("placement-drift") == []
+
+
+def test_a_running_pod_that_is_preempted_is_no_longer_placed(project):
+    inventory = joined(node("a"), priority_class("urgent", 100), recreated(cpu=3), running("web", "a", cpu=3))
+    manifests = joined(recreated(cpu=3), recreated("high", cpu=3, pod="priorityClassName: urgent"))
+    checked = project.lint(manifests, inventory=inventory)
+    assert (verdict(checked), verdict(checked, "high")) == (("pending", 0, 1), ("fits", 1, 1))
+
+
+def test_pods_that_crowd_against_their_own_rule_prove_nothing_about_a_loss(project):
+    """Whichever node is lost, its one pod can go to zone b."""
+    rule = apart(key=ZONE)
+    nodes = [node(name, labels=f"{ZONE}: {name[0]}") for name in ("a1", "a2", "a3", "b1")]
+    pods = [running("web", f"a{number}", number, pod=rule) for number in (1, 2, 3)]
+    checked = project.lint(recreated(replicas=3, pod=rule), "--survive", "node", inventory=joined(*nodes, *pods))
+    assert (checked.of("no-failover"), verdict(checked)) == ([], ("fits", 3, 3))
+
+
+def test_a_drifted_workload_is_blamed_only_for_the_loss_that_strands_it(project):
+    """Zone b takes one pod: the one of a2, but not both of a1."""
+    rule = apart(key=ZONE)
+    nodes = [node(name, labels=f"{ZONE}: {name[0]}") for name in ("a1", "a2", "b1")]
+    pods = [running("web", name, number, pod=rule) for number, name in enumerate(("a1", "a1", "a2"))]
+    checked = project.lint(recreated(replicas=3, pod=rule), "--survive", "node", inventory=joined(*nodes, *pods))
+    assert checked.one("no-failover")["nodes"] == ["a1"]
+
+
+def test_an_overcommitted_node_proves_nothing_about_an_update(project):
+    """Node a holds more than its size. The new pod starts on b all the same, and then the old one goes."""
+    manifests = joined(workload(cpu=3), recreated("db", cpu=3), recreated("cache", cpu=1))
+    pods = running("web", "a", cpu=3), running("db", "a", cpu=3), running("cache", "b", cpu=1)
+    expect_fit(project.lint(manifests, inventory=joined(NODES, *pods)), 1)
