@@ -1,6 +1,6 @@
 """Write schedlint/api/type_table.json from the OpenAPI of real API servers.
 
-    python scripts/generate_type_table.py kube-1.29/bin ... kube-1.34/bin
+    python -m scripts.generate_type_table kube-1.29/bin ... kube-1.34/bin
 
 Every API and feature gate is switched on, so the table holds all that a cluster of each version may serve.
 schedlint/api/type_table.py describes the format.
@@ -14,7 +14,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from api_server import ApiServer, running
+from scripts.api_server import ApiServer, running
 
 TABLE = Path(__file__).parent.parent / "schedlint" / "api" / "type_table.json"
 EVERYTHING = ("--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true")

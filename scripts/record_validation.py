@@ -1,7 +1,7 @@
 """Hold schedlint's validation against real API servers.
 
-    python scripts/record_validation.py kube-1.29/bin ... kube-1.34/bin   # rewrite tests/api/verdicts.json
-    python scripts/record_validation.py --fuzz kube-1.34/bin              # change each field of the accepted cases
+    python -m scripts.record_validation kube-1.29/bin ... kube-1.34/bin   # rewrite tests/api/verdicts.json
+    python -m scripts.record_validation --fuzz kube-1.34/bin              # change each field of the accepted cases
 
 Each manifest is created as a dry run with strict field validation. If it wants pods, so are a pod and claims made
 from the stored template as its controller would make them. Admission that needs other objects is switched off.
@@ -18,12 +18,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from api_server import ApiServer, running
-
 from schedlint.api.fields import dig
 from schedlint.api.type_table import builtin_kinds
-
-sys.path.insert(0, str(Path(__file__).parent.parent))
+from scripts.api_server import ApiServer, running
 from tests.api import validation_cases as table
 
 Json = dict[str, Any]

@@ -74,6 +74,19 @@ class ControlPlane:
         self.stopped = False
 
     def start(self) -> None:
+        self.start_api_server(
+            "--disable-admission-plugins=TaintNodesByCondition,ServiceAccount,"
+            "MutatingAdmissionWebhook,ValidatingAdmissionWebhook"
+        )
+        self._spawn(
+            "kube-controller-manager", f"--kubeconfig={self.kubeconfig}", "--leader-elect=false",
+            "--secure-port=0", f"--controllers={CONTROLLERS}", "--kube-api-qps=2000",
+            "--kube-api-burst=2000", "--pvclaimbinder-sync-period=1s",
+        )  # fmt: skip
+        self.restart_scheduler()
+        self._await("kube-controller-manager", self.api, "/api/v1/namespaces/default/serviceaccounts/default")
+
+    def start_api_server(self, *flags: str) -> None:
         home, key = self.home, self.home / "sa.key"
         subprocess.run(["openssl", "genrsa", "-out", key, "2048"], check=True, capture_output=True)
         self._write_configuration()
@@ -89,18 +102,10 @@ class ControlPlane:
             "--endpoint-reconciler-type=none", f"--token-auth-file={home}/tokens",
             "--authorization-mode=RBAC", "--allow-privileged", "--enable-priority-and-fairness=false",
             "--service-account-issuer=https://127.0.0.1", f"--service-account-key-file={key}",
-            f"--service-account-signing-key-file={key}", "--service-cluster-ip-range=10.96.0.0/16",
-            "--disable-admission-plugins=TaintNodesByCondition,ServiceAccount,"
-            "MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
+            f"--service-account-signing-key-file={key}", "--service-cluster-ip-range=10.96.0.0/16", *flags,
         )  # fmt: skip
         self._await("kube-apiserver", self.api, "/readyz")
-        self._spawn(
-            "kube-controller-manager", f"--kubeconfig={self.kubeconfig}", "--leader-elect=false",
-            "--secure-port=0", f"--controllers={CONTROLLERS}", "--kube-api-qps=2000",
-            "--kube-api-burst=2000", "--pvclaimbinder-sync-period=1s",
-        )  # fmt: skip
-        self.restart_scheduler()
-        self._await("kube-controller-manager", self.api, "/api/v1/namespaces/default/serviceaccounts/default")
+        self._await("kube-apiserver", self.api, "/api/v1/namespaces/default")
 
     def stop(self) -> None:
         with self.spawning:

@@ -1,10 +1,12 @@
 """The manifests that scripts/record_validation.py sends to real API servers and that the tests replay."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-from schedlint.api.reader import ReadOptions, read_object
+from schedlint.api.reader import ReadOptions, ReadResult, read_object
+from schedlint.kube.problem import FieldPath
 from schedlint.source.reader import read_documents, read_manifest_text
 
 HERE = Path(__file__).parent
@@ -14,7 +16,7 @@ ACCEPTED, REFUSED, PODS_REFUSED = "A", "R", "P"
 BASES = read_documents(HERE / "bases.yaml")[0].data
 
 
-def patched(value, path, patch):
+def patched(value: Any, path: Sequence[str], patch: Any) -> Any:
     """Apply a JSON merge patch at a path, making what is missing on the way."""
     if path and path[0].isdigit():
         return [patched(value[0] if value else None, path[1:], patch)]
@@ -28,7 +30,7 @@ def patched(value, path, patch):
     return {key: each for key, each in result.items() if each is not None}
 
 
-def cases() -> Iterator[tuple[str, dict]]:
+def cases() -> Iterator[tuple[str, Any]]:
     """Each case's name, which spells it out, and its manifest."""
     for file in sorted((HERE / "cases").glob("*.yaml")):
         for group in (document.data for document in read_documents(file)):
@@ -42,12 +44,12 @@ def cases() -> Iterator[tuple[str, dict]]:
                     yield f"{kind} {group['at']} {spelled}", patched(start, path, patch)
 
 
-def read(manifest, minor=None, **options):
+def read(manifest: Any, minor: int | None = None, **options: Any) -> ReadResult:
     (document,) = read_manifest_text("case.json", json.dumps(manifest).encode()).documents
     return read_object(document, ReadOptions(version=minor and (1, minor), **options))
 
 
-def verdict_of(result):
+def verdict_of(result: ReadResult) -> str:
     errors = [problem for problem in result.problems if problem.severity == "error"]
     if not errors:
         return ACCEPTED
@@ -58,14 +60,14 @@ ODD_VALUES = (None, "", "x", "Odd Value", "1", "50%", 0, -1, 2, 2**31, 0.5, True
 REMOVED = object()
 
 
-def paths_in(value, path=()):
+def paths_in(value: Any, path: FieldPath = ()) -> Iterator[FieldPath]:
     children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
     for step, child in children:
         yield (*path, step)
         yield from paths_in(child, (*path, step))
 
 
-def replaced(value, path, new):
+def replaced(value: Any, path: FieldPath, new: Any) -> Any:
     copy = value.copy()
     if len(path) > 1:
         copy[path[0]] = replaced(value[path[0]], path[1:], new)

@@ -1,0 +1,1 @@
+"""The programs that write the generated files. Run one with `python -m scripts.NAME`."""
