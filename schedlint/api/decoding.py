@@ -8,7 +8,7 @@ from schedlint.api.fields import dig, mapping
 from schedlint.api.schema import SchemaWalk
 from schedlint.api.templates import Layout
 from schedlint.api.type_table import Kind, type_named
-from schedlint.api.values.fragments import find_fragments
+from schedlint.api.values.fragments import AFFINITIES, find_fragments, string_holders
 from schedlint.api.versions import Versions, meant
 from schedlint.kube.problem import FieldPath, Problem
 from schedlint.kube.refs import ObjectRef
@@ -59,13 +59,24 @@ def decode(document: Document, subject: Subject, versions: Versions) -> tuple[li
             walk.check(dig(data, *layout.replicas), type_named("int32"), layout.replicas)
     else:
         for path, fields in find_fragments(data):
-            walk.check(fields, type_named("core.v1.PodSpec"), path)
+            walk.check(
+                fields, type_named("core.v1.Affinity" if fields.keys() <= AFFINITIES else "core.v1.PodSpec"), path
+            )
     has_pod_types = layout is not None and not layout.configured
     inner = [
         problem if has_pod_types and problem.rule != "unknown-field" else _as_warning(problem)
         for problem in walk.problems[certain:]
     ]
+    reported = {problem.path for problem in inner}
+    inner += [_as_warning(each) for each in _unquoted_labels(document, versions) if each.path not in reported]
     return list(dict.fromkeys(walk.problems[:certain] + inner)), walk.undecided
+
+
+def _unquoted_labels(document: Document, versions: Versions) -> list[Problem]:
+    walk = SchemaWalk(document, versions, allows_unknown=True)
+    for path, value, spelling in string_holders(document.data):
+        walk.check(value, type_named(spelling), path)
+    return [problem for problem in walk.problems if problem.rule == "unquoted-value"]
 
 
 def _as_helm_applies(document: Document, problems: list[Problem]) -> list[Problem]:

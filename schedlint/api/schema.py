@@ -65,7 +65,7 @@ class SchemaWalk:
             elif type(each) is kind.plain or key in skipped:
                 continue
             elif each is None:
-                self._add(describe.empty_field((*path, key), struct, self._document.rendered))
+                self._add(describe.empty_field(self._document, (*path, key), struct))
             elif kind.versions is EVERY or self._is_served(kind.versions, (*path, key)):
                 self._value(each, kind, (*path, key))
 
@@ -87,7 +87,7 @@ class SchemaWalk:
                 self._add(describe.retyped_key(self._document, (*path, key)))
             if each is None:
                 self.undecided.append((*path, key))
-                self._add(describe.empty_entry((*path, key), element))
+                self._add(describe.empty_entry(self._document, (*path, key), element))
             elif type(each) is not element.plain:
                 self._value(each, element, (*path, key))
 

@@ -8,11 +8,12 @@ from schedlint.api.fields import Data
 from schedlint.api.scalar_types import EXPECTED, accepts
 from schedlint.api.type_table import Type, fields_of
 from schedlint.api.versions import NEWEST, STATE_THE_VERSION, Versions
-from schedlint.api.wording import field_name, shown
-from schedlint.kube.problem import FieldPath, Problem, dotted
+from schedlint.api.wording import field_name, place_name, shown
+from schedlint.kube.problem import FieldPath, Problem
 from schedlint.source.document import Document
 
 _LABEL_MAPS = ("labels", "matchLabels", "nodeSelector", "selector")
+_RESOURCES = ("cpu", "memory", "storage", "ephemeral-storage")
 _MEANING_OF_NULL = {
     "nodeSelector": "the pod may go to any node",
     "labelSelector": "it selects no pod, where {} would select all",
@@ -43,7 +44,8 @@ def _unquoted(path: FieldPath, value: object, written: str | None) -> Problem:
     if written is None:
         reading, subject, fix = _sort_of(value), "the value", "put the value in quotes"
     else:
-        reading, subject, fix = f"the {_sort_of(value)[2:]} {shown(value)}", written, f'quote it: "{written}"'
+        reading = _sort_of(value) if written == shown(value) else f"the {_sort_of(value)[2:]} {shown(value)}"
+        subject, fix = written, f'quote it: "{written}"'
     message = f"{field_name(path)} must be a string, but kubectl reads {subject} as {reading}"
     return Problem("unquoted-value", message, path, label=f"read as {reading}", fixes=(fix,))
 
@@ -74,7 +76,7 @@ def retyped_key(document: Document, path: FieldPath) -> Problem | None:
 def unknown_field(path: FieldPath, parent: Data, root: tuple[FieldPath, Type], versions: Versions) -> Problem:
     name = str(path[-1])
     hint, fix, is_mistake = _explain_unknown(path, parent, _ancestors(path, root))
-    message = f"unknown field {shown(name)} in {dotted(path[:-1]) or 'the object'}{hint}"
+    message = f"unknown field {shown(name)} in {place_name(path[:-1]) or 'the object'}{hint}"
     could_be_new = not is_mistake and re.fullmatch("[a-z][A-Za-z0-9]*", name) and not versions.is_recorded
     problem = Problem("unknown-field", message, path, label="unknown field", on_key=True, fixes=(fix,))
     if could_be_new:
@@ -102,6 +104,8 @@ def _explain_unknown(path: FieldPath, parent: Data, ancestors: list[tuple[FieldP
     from schedlint.api.suggestions import nearest_name, proper_place
 
     name, fields = str(path[-1]), fields_of(ancestors[-1][1].name)
+    if "requests" in fields and (name in _RESOURCES or "/" in name):
+        return "; it belongs under requests or limits", "move it under requests", True
     near = nearest_name(name, tuple(fields))
     place = proper_place(name, parent[name], ancestors)
     if place and (place.is_sure or not near):
@@ -124,22 +128,32 @@ def field_of_other_versions(path: FieldPath, served: Versions, *, is_sure: bool)
     return problem if is_sure else problem._replace(severity="warning", notes=(STATE_THE_VERSION,))
 
 
-def empty_field(path: FieldPath, struct: Type, is_rendered: bool) -> Problem | None:
-    """Templates leave an empty key wherever a value is unset, and mean nothing by it."""
+def _is_generated(document: Document) -> bool:
+    """Templates leave an empty key wherever a value is unset. `helm template` marks its output, piped or committed."""
+    return document.rendered or any(
+        re.match("# Source: .*/templates/", line) for line in document.lines(document.file)[:20]
+    )
+
+
+def empty_field(document: Document, path: FieldPath, struct: Type) -> Problem | None:
     name = str(path[-1])
     is_budget_selector = name == "selector" and struct.name.endswith("PodDisruptionBudgetSpec")
     meaning = _MEANING_OF_NULL.get("labelSelector" if is_budget_selector else name)
-    if meaning is None or is_rendered or not struct.name.startswith(("core.", "meta.", "policy.")):
+    if meaning is None or not struct.name.startswith(("core.", "meta.", "policy.")):
+        return None
+    if _is_generated(document) or document.written(path):  # whoever spells out `null` means it
         return None
     return _empty(path, meaning, "indent its content under it, or remove it")
 
 
-def empty_entry(path: FieldPath, element: Type) -> Problem | None:
+def empty_entry(document: Document, path: FieldPath, element: Type) -> Problem | None:
     if element.shape == "quantity":
         return _empty(path, "kubectl apply drops it, while kubectl create and Helm send zero", "give it an amount")
     if len(path) > 1 and path[-2] in _LABEL_MAPS:
         meaning = "kubectl apply drops the key, while server-side apply, kubectl create and Helm store an empty string"
-        return _empty(path, meaning, 'give it a value, or write "" for an empty one')
+        problem = _empty(path, meaning, 'give it a value, or write "" for an empty one')
+        # A chart's unset version label selects nothing.
+        return problem._replace(severity="note") if path[-2] == "labels" and _is_generated(document) else problem
     return None
 
 

@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from schedlint.api.type_table import Type, fields_of
-from schedlint.kube.problem import FieldPath, dotted
+from schedlint.api.wording import place_name
+from schedlint.kube.problem import FieldPath
 
 _SURE_LIKENESS, _LEAST_LIKENESS = 0.82, 0.7
 _MOST_SLIPPED_LETTERS = 2  # a new field is often an old one's name with a word added
@@ -40,7 +41,7 @@ def _likeness(written: str, name: str) -> float:
 def proper_place(name: str, value: object, ancestors: Sequence[tuple[FieldPath, Type]]) -> Guess | None:
     """The nearest mapping that has such a field. `ancestors` are the structs from the root down to the field's own."""
     places = [
-        (up + down, up, (dotted(path) + below).lstrip("."))
+        (up + down, up, (place_name(path) + below).lstrip("."))
         for up, (path, struct) in enumerate(reversed(ancestors[-_MOST_STEPS - 1 :]))
         for down, below in _places_below(name, type(value).__name__, struct.name, _MOST_STEPS - up)
     ]

@@ -114,6 +114,44 @@ def test_a_custom_resources_labels_are_sure_but_its_fields_are_not(project):
     ]
 
 
+def custom_resource(spec, group="example.com"):
+    return f"apiVersion: {group}/v1\nkind: Database\nmetadata: {{name: a}}\nspec: {spec}\n"
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "{template: {metadata: {labels: {v: 1.10}}}}",
+        "{podMetadata: {annotations: {v: 1.10}}}",
+        "{selector: {matchLabels: {v: 1.10}}}",
+        "{taints: [{key: v, value: 1.10}]}",
+        "{requirements: [{key: v, operator: In, values: [1.10], minValues: 1}]}",
+        "{topologySpreadConstraints: [{topologyKey: a, labelSelector: {matchLabels: {v: 1.10}}}]}",
+    ],
+)
+def test_an_unquoted_label_inside_a_custom_resource(project, spec):
+    assert summary(only(project, custom_resource(spec))) == ("unquoted-value", "warning", 4, 7 + spec.index("1.10"))
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        custom_resource("{values: {affinity: {podAntiAffinity: soft}}}"),
+        custom_resource("{values: {affinity: {nodeAffinity: {type: hard, key: pool}}}}"),
+        custom_resource("{values: {nodeSelector: {enabled: false}, metadata: {labels: {v: 1}}}}"),
+        custom_resource("{nodeSelector: {matchLabels: }, requirements: [1], taints: 2}"),
+        custom_resource("{pattern: {topologySpreadConstraints: [{topologyKey: '?*', maxSkew: '<3'}]}}", "kyverno.io"),
+    ],
+)
+def test_a_custom_resource_may_give_familiar_names_its_own_meaning(project, manifest):
+    assert findings(project, manifest) == []
+
+
+def test_an_amount_directly_under_resources(project):
+    finding = only(project, deployment().replace("{requests: {cpu: 100m, memory: 64Mi}}", "{cpu: 1}"))
+    assert (summary(finding), finding["fixes"]) == (("unknown-field", "error", 13, 23), ["move it under requests"])
+
+
 def test_a_selector_that_misses_its_template(project):
     checked = project.lint(deployment(replicas=2).replace("matchLabels: {app: web}", "matchLabels: {app: api}"))
     finding = checked.one("selector-template-mismatch")
@@ -143,6 +181,16 @@ def test_a_null_that_changes_the_meaning(project, spec, column):
 def test_harmless_nulls(project):
     manifest = deployment(spec="tolerations:\naffinity:\nresources:\nvolumes:")
     assert findings(project, manifest.replace("name: web,", "name: web, creationTimestamp: null, annotations: ,")) == []
+
+
+def test_a_null_that_is_spelt_out_is_meant(project):
+    assert findings(project, deployment(spec="nodeSelector: null")) == []
+
+
+def test_the_empty_keys_of_piped_helm_output(project):
+    manifest = deployment(spec="nodeSelector:").replace("labels: {app: web}", "labels: {app: web, version: }")
+    assert project.check("-", stdin=f"---\n# Source: web/templates/web.yaml\n{manifest}").rules() == []
+    assert project.check("-", stdin=manifest).rules() == ["empty-value", "empty-value"]
 
 
 def test_helm_drops_an_unknown_field(project):

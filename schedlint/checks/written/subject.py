@@ -11,6 +11,7 @@ from schedlint.kube.problem import FieldPath
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.workloads import CustomResource
 from schedlint.simulation.admitted import Admitted
+from schedlint.source.fields import dig
 
 
 class Spec:
@@ -24,6 +25,8 @@ class Spec:
         self.ref, self.path, self.spec, self.admitted, self.context = ref, path, spec, admitted, context
 
     def at(self, path: FieldPath, label: str = "", *, on_key: bool = False) -> Location:
+        if not self.admitted and path[0] == "affinity" and dig(self.context.document(self.ref), *self.path, path[1]):
+            path = path[1:]  # written with no `affinity` around it
         return Location(self.ref, (*self.path, *path), label, on_key)
 
     @property
