@@ -4,7 +4,8 @@ outcome: ineffective
 summary: A pod affinity or anti-affinity selector that looks meant for its own pods matches none
 why: >-
   A term that matches no pod neither attracts nor repels, so replicas that were meant to be apart may share a node.
-  A selector for another application's pods is normal, and is not reported.
+  A selector for another application's pods is normal. It draws a warning only where it misses a known workload by
+  a slip, and a note where that workload is in another namespace, or where the term may have been copied from one.
 fix: >-
   Make `labelSelector` match the labels of the pod template, and `namespaces` include the workload's own.
 examples:

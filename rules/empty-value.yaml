@@ -4,7 +4,8 @@ outcome: ineffective
 summary: A selector or label has no value
 why: >-
   Client-side apply drops a null value, while server-side apply, `kubectl create` and Helm store an empty string.
-  The same file then selects every node, or almost none.
+  The same file then selects every node, or almost none. An empty `nodeSelector:` or `labelSelector:` is reported
+  too, unless Helm generated it or `null` is spelt out.
 fix: >-
   Write the value. For a label whose value is empty, write `""`.
 examples:

@@ -4,7 +4,8 @@ outcome: ineffective
 summary: NotIn names a label or value that no node has
 why: >-
   A misspelt `In` leaves pods Pending, but a misspelt `NotIn` fails silently: the pods run on the nodes they were
-  meant to avoid. This is a warning for a near miss, such as `Spot` for `spot`, and else a note.
+  meant to avoid. This is a warning for a near miss, such as `Spot` for `spot`, and else a note. The values of the
+  os, arch and spot labels are known without an inventory.
 fix: >-
   Spell the key and the value as the nodes do. Both are case-sensitive.
 examples:

@@ -4,7 +4,7 @@ outcome: risky
 summary: A quantity is valid, but almost surely has the wrong unit
 why: >-
   `memory: 512m` is about half a byte, `memory: 512` is 512 bytes, and `cpu: 500M` is 500 million cores. The API
-  server accepts them all.
+  server accepts them all. Limit ranges, quotas, claims and volumes are checked as well as pods.
 fix: >-
   Write memory and storage in `Mi` or `Gi`, and cpu in cores or `m`.
 examples:

@@ -4,7 +4,8 @@ outcome: risky
 summary: A workload that is no DaemonSet tolerates every taint
 why: >-
   `operator: Exists` without a key also tolerates cordoned and unreachable nodes. The pods can return to a node that
-  is being drained, and are never moved off one that has died.
+  is being drained, and are never moved off one that has died. This is a note for a pod with `hostNetwork`,
+  `nodeName` or a `system-` priority class, since a network operator has to start on nodes that are not ready.
 fix: >-
   Name the keys of the taints that the pods need to tolerate.
 examples:

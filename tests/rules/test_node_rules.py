@@ -21,6 +21,7 @@ CAPACITY = cluster("labels: {example.com/capacity: spot}", "labels: {example.com
 DISKS = cluster("labels: {disk: ssd, gpu: a}", "labels: {disk: hdd, gpu: a}")
 OWN = selector("app: web")
 OLD_ZONE = "failure-domain.beta.kubernetes.io/zone"
+SIZE = "node.kubernetes.io/instance-type"
 LINUX = "kubernetes.io/os In linux"
 
 
@@ -33,6 +34,8 @@ LINUX = "kubernetes.io/os In linux"
         (["pool NotIn batch"], None, "note"),
         (["pool NotIn batch", "pool DoesNotExist"], cluster(WEB, BATCH, BARE), "note"),
         (["pool NotIn batch & pool Exists"], cluster(WEB, BATCH, BARE), None),
+        ([f"{SIZE} NotIn a1.large"], cluster(f"labels: {{{SIZE}: m5.large}}", BARE), "note"),
+        (["pool NotIn Batch"], cluster(WEB, BATCH, BARE), "note"),
         (["pool NotIn ${POOL}"], cluster(WEB, BATCH, BARE), None),
         (["pool NotIn batch"], cluster(WEB, BATCH, "unknownLabels: [pool]"), "note"),
     ],
@@ -50,6 +53,11 @@ def test_notin_matches_unlabeled(project, terms, inventory, severity):
         (["pool NotIn a", "pool DoesNotExist"], None),
         (["pool NotIn a,b", "pool NotIn b,a"], None),
         (["pool NotIn a", "disk In ssd"], None),
+        (["beta.kubernetes.io/os NotIn windows", "kubernetes.io/os NotIn windows"], None),
+        (
+            ["node-role.kubernetes.io/master DoesNotExist", "node-role.kubernetes.io/control-plane DoesNotExist"],
+            "warning",
+        ),
         (["zone In a & pool NotIn a", "zone In b & pool NotIn b"], None),
     ],
 )
@@ -71,6 +79,10 @@ def test_notin_terms_cancel(project, terms, severity):
         ("size NotIn m5.xlarge", cluster("labels: {size: m5.large}"), "note"),
         ("tier NotIn cheap", CAPACITY + node_pool("{key: tier, operator: In, values: [cheap]}"), None),
         ("tier NotIn Cheap", CAPACITY + node_pool("{key: tier, operator: In, values: [cheap]}"), "warning"),
+        ("karpenter.sh/capacity-type NotIn Spot", None, "warning"),
+        ("karpenter.sh/capacityType NotIn spot", None, "warning"),
+        ("karpenter.sh/capacity-type NotIn spot", None, None),
+        ("infra NotIn true", cluster("labels: {infra: ''}", BARE), "warning"),
         ("tier NotIn cheap", cluster("unknownLabels: [tier]"), None),
     ],
 )
@@ -91,7 +103,8 @@ def test_a_misspelt_value_is_pointed_at_and_corrected(project):
         ([LINUX, "disk In ssd"], DISKS, "warning"),
         (["disk In ssd", "gpu Exists"], DISKS, "warning"),
         (["kubernetes.io/hostname Exists", "disk In ssd"], None, "warning"),
-        ([LINUX, "disk In ssd"], None, "note"),
+        ([LINUX, "disk In ssd"], None, "warning"),
+        ([LINUX, "node.kubernetes.io/windows-build Exists"], None, "note"),
         (["gpu Exists", "accelerator Exists"], DISKS, "note"),
         ([LINUX, "beta.kubernetes.io/os In linux"], DISKS, None),
         (["kubernetes.io/arch In amd64", "kubernetes.io/arch In arm64"], DISKS, None),
@@ -115,7 +128,10 @@ def test_terms_are_alternatives(project, terms, inventory, severity):
         (anti_affinity(OWN, key="${KEY}"), cluster(BARE), None),
         (anti_affinity(OWN, key=OLD_ZONE), cluster(BARE), None),
         (anti_affinity(OWN, key="topology.kubernetes.io/hostname"), None, "warning"),
-        (anti_affinity(OWN, key="zone"), None, None),
+        (anti_affinity(OWN, key="zone"), None, "note"),
+        (anti_affinity(OWN, key="kubernetes.io/host"), None, "warning"),
+        (spread(OWN, "topology.ebs.csi.aws.com/zone", "ScheduleAnyway"), cluster(BARE), "note"),
+        (spread(OWN, "topology.k8s.aws/zone", "ScheduleAnyway"), None, None),
         (anti_affinity(OWN, key="topology.kubernetes.io/rack"), None, None),
         (spread(OWN, "rack", "ScheduleAnyway"), cluster(BARE), "note"),
         (spread(OWN, "rack"), cluster(BARE), None),
@@ -133,6 +149,7 @@ def test_unknown_topology_key(project, spec, inventory, severity):
         (anti_affinity(OWN, key=OLD_ZONE), cluster(f"labels: {{{OLD_ZONE}: a}}"), "note"),
         (node_affinity("beta.kubernetes.io/os In linux", LINUX), cluster(BARE), "note"),
         ("nodeSelector: {beta.kubernetes.io/os: linux}", None, "note"),
+        (node_preference("beta.kubernetes.io/arch In amd64"), cluster(BARE), "note"),
         ("nodeSelector: {node-role.kubernetes.io/master: ''}", cluster(BARE), None),
     ],
 )
@@ -192,6 +209,19 @@ def test_a_preference_or_a_daemon_set_that_matches_nothing(project, inventory, s
 def test_the_scheduling_fields_of_a_custom_resource_are_judged(project):
     found = project.lint(custom_resource(node_affinity("pool NotIn a", "pool NotIn b"))).one("notin-terms-cancel")
     assert (found["object"], found["severity"], found["line"]) == ("Database/default/db", "warning", 5)
+
+
+@pytest.mark.parametrize("holder", ["placement: {all: {%s}}", "affinity: {topologyKey: zone, %s}"])
+def test_node_affinity_in_a_custom_resources_own_wrapper(project, holder):
+    fields = node_affinity("pool NotIn a", "pool NotIn b").removeprefix("affinity: {").removesuffix("}\n")
+    found = project.lint(custom_resource(holder % fields)).one("notin-terms-cancel")
+    assert pointed_at(project, found).startswith("{matchExpressions: [{key: 'pool', operator: NotIn, values: ['b']")
+
+
+def test_spot_nodes_excluded_under_each_providers_label(project):
+    manifest = deployment(spec=node_affinity("one/capacity NotIn spot & other/capacity NotIn SPOT"))
+    nodes = cluster("labels: {one/capacity: steady}", "labels: {other/capacity: STEADY}")
+    assert project.lint(manifest, inventory=nodes).rules() == []
 
 
 def test_an_idle_workload_draws_only_notes(project):

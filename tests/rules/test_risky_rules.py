@@ -21,6 +21,7 @@ def with_resources(resources, spec=""):
     [
         (with_resources("{}"), "warning"),
         (with_resources("{requests: {cpu: 1}}"), "warning"),
+        (with_resources("{}").replace("name: web,", "name: web, annotations: {helm.sh/hook: test},"), "note"),
         (deployment(spec="initContainers: [{name: proxy, image: p, restartPolicy: Always}]"), "warning"),
         (deployment(spec="initContainers: [{name: setup, image: s}]"), None),
         (with_resources("{limits: {cpu: 1, memory: 1Gi}}"), None),
@@ -53,6 +54,7 @@ def test_missing_requests_reports_once_a_workload(project):
         ("cpu: 1, memory: 1288490188800m", None),
         ("cpu: 100, memory: 900Gi", None),
         ("cpu: 128", None),
+        ("memory: 1M, ephemeral-storage: 50Ki", None),
         ("cpu: 1m, memory: 128M", None),
     ],
 )
@@ -60,6 +62,25 @@ def test_suspicious_quantity(project, amounts, fix):
     found = project.lint(with_resources(f"{{limits: {{{amounts}}}}}")).of("suspicious-quantity")
     assert [each["fixes"] for each in found] == ([[fix]] if fix else [])
     assert all(pointed_at(project, each).startswith(fix.split()[-1]) for each in found)
+
+
+CLAIM = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 500m}}}"
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        DEFAULTS.replace("1Gi}", "500m}, min: {memory: 1m}"),
+        "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: a}\nspec: {hard: {cpu: 500m, limits.memory: 500m}}",
+        f"apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {{name: a}}\nspec: {CLAIM}",
+        deployment().replace("Deployment", "StatefulSet")
+        + f"  volumeClaimTemplates: [{{metadata: {{name: a}}, spec: {CLAIM}}}]",
+    ],
+)
+def test_a_suspicious_quantity_outside_a_pod(project, manifest):
+    found = project.lint(manifest).one("suspicious-quantity")
+    assert pointed_at(project, found).startswith("500m}")
+    assert found["fixes"] == ["write 500Mi for 500m"]
 
 
 def test_node_name_bypass_names_the_taint_and_yields_to_a_failure(project):
@@ -75,6 +96,8 @@ def test_node_name_bypass_names_the_taint_and_yields_to_a_failure(project):
     [
         (deployment(spec="tolerations: [{operator: Exists}]"), "warning"),
         (deployment(spec="tolerations: [{operator: Exists, effect: NoSchedule}, {operator: Exists}]"), "warning"),
+        (deployment(spec="hostNetwork: true\ntolerations: [{operator: Exists}]"), "note"),
+        (deployment(spec="priorityClassName: system-cluster-critical\ntolerations: [{operator: Exists}]"), "note"),
         (custom_resource("tolerations: [{operator: Exists}]"), "note"),
         (as_daemon_set(deployment(spec="tolerations: [{operator: Exists}]")), None),
         (deployment(spec="tolerations: [{operator: Exists, effect: NoExecute, tolerationSeconds: 60}]"), None),

@@ -23,6 +23,7 @@ from tests.support import deployment, documents, inventory
         ("nodeTaintsPolicy: Honor", "warning"),
         (f"{selector('app: web')}, matchLabelKeys: [pod-template-hsah]", "warning"),
         ("labelSelector: {}, matchLabelKeys: [pod-template-hash]", None),
+        (selector("service.istio.io/canonical-name: web"), "note"),
         (selector("app: web"), None),
         (selector("app: '${APP}'"), None),
     ],
@@ -46,6 +47,10 @@ def test_a_mismatch_points_at_the_label_and_gives_the_real_one(project):
         ([selector("app: web, tier: front")], "warning"),
         ([f"{selector('app: web')}, namespaces: [shop]"], "warning"),
         (["namespaces: [default]"], "warning"),
+        ([selector("app: wbe")], "warning"),
+        ([f"labelSelector: {{matchExpressions: [{expression('App Exists')}]}}"], "warning"),
+        ([f"{selector('app: web')}, matchLabelKeys: [pod-template-hsah]"], "warning"),
+        ([selector("app: web, cnpg.io/podRole: instance")], "note"),
         ([selector("app: web-db")], "note"),
         ([selector("app: web, track: canary")], "note"),
         ([selector("app.kubernetes.io/part-of: web")], "note"),
@@ -56,6 +61,20 @@ def test_a_mismatch_points_at_the_label_and_gives_the_real_one(project):
 )
 def test_affinity_selector_mismatch(project, selectors, severity):
     assert verdict(project, "affinity-selector-mismatch", deployment(spec=anti_affinity(*selectors))) == severity
+
+
+@pytest.mark.parametrize(
+    ("wanted", "namespace", "severity", "fix"),
+    [
+        ("reddis", "default", "warning", "select app=redis"),
+        ("redis", "data", "note", "add namespaces: [data]"),
+        ("nginx", "default", "note", "select app=web"),
+    ],
+)
+def test_a_selector_that_looks_meant_for_another_workload(project, wanted, namespace, severity, fix):
+    web = deployment(replicas=2, spec=anti_affinity(selector(f"app: {wanted}")))
+    found = project.lint(documents(web, deployment("redis", namespace=namespace))).one("affinity-selector-mismatch")
+    assert (found["severity"], found["line"], found["fixes"]) == (severity, 14, [fix])
 
 
 def test_a_selector_that_matches_a_known_pod_is_no_mismatch(project):
@@ -72,6 +91,8 @@ def test_a_selector_that_matches_a_known_pod_is_no_mismatch(project):
         (budget("app: web", namespace="shop"), "warning"),
         (budget("app: postgres", "postgres"), "note"),
         (budget("app: web-db", "db"), "note"),
+        (budget("cnpg.io/cluster: web", "db"), "note"),
+        (budget("app: web, strimzi.io/kind: Kafka", "brokers"), "note"),
         (budget("app: web"), None),
         (budget("app: '${APP}'"), None),
     ],
@@ -118,6 +139,7 @@ NOT_WEB = expression("app NotIn web")
         ),
         (f"labelSelector: {{matchExpressions: [{NOT_WEB}]}}, namespaceSelector: {{}}", "", "warning"),
         (f"labelSelector: {{matchExpressions: [{NOT_WEB}]}}", deployment("db"), "note"),
+        (f"labelSelector: {{matchExpressions: [{expression('app NotIn db')}]}}", deployment("db"), "warning"),
         (f"labelSelector: {{matchExpressions: [{NOT_WEB}, {expression('app Exists')}]}}", deployment("db"), None),
     ],
 )

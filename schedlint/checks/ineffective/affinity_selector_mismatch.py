@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from schedlint.api.fields import dig
 from schedlint.checks.context import Context
-from schedlint.checks.finding import Finding
+from schedlint.checks.finding import Finding, Location
 from schedlint.checks.ineffective import resemblance
 from schedlint.checks.ineffective.resemblance import Likeness
 from schedlint.checks.written import sites
@@ -20,10 +20,12 @@ from schedlint.simulation.admitted import Admitted
 from schedlint.source.placeholders import has_placeholder
 
 RULE = "affinity-selector-mismatch"
+_MOST_COMPARED = 300  # each workload may be held against each other one
 
 
 def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
     terms = [(rule, selector) for rule, selector in sites.resolved_rules(admitted.pod) if rule.kind != SPREAD]
+    yield from _misspelt_label_keys(admitted)
     idle = [(rule, selector) for rule, selector in terms if not context.world.pods.matching(selector).pods]
     if not idle or resemblance.has_unsettled_labels(admitted.workload):
         return
@@ -40,9 +42,20 @@ def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
         elif sites.is_unsettled(*rule.selector.requirements):
             continue
         elif not rule.selector.matches(admitted.pod.labels):
-            yield from _wrong_labels(subject, admitted, rule, rule.selector, has_twin)
+            if not any(rule.selector.matches(each.pod_labels) for each in context.options.refused.all(Workload)):
+                found = _wrong_labels(subject, admitted, rule, rule.selector, has_twin)
+                yield from filter(None, [found or _meant_for_another(subject, rule, selector)])
         elif not has_twin and not rule.selector.is_empty:
             yield from _wrong_namespaces(subject, rule, selector)
+
+
+def _misspelt_label_keys(admitted: Admitted) -> Iterator[Finding]:
+    spec, path = admitted.workload.spec, admitted.workload.spec_path
+    rules = (rule for rule in sites.topology_rules(spec) if rule.kind != SPREAD)
+    terms = (*spec.affinity, *spec.anti_affinity, *spec.preferred_affinity, *spec.preferred_anti_affinity)
+    for rule, term in zip(rules, terms, strict=True):
+        for field, keys in (("matchLabelKeys", term.match_label_keys), ("mismatchLabelKeys", term.mismatch_label_keys)):
+            yield from resemblance.misspelt_label_keys(RULE, admitted.pod, (*path, *rule.path, field), keys)
 
 
 def _consequence(rule: TopologyRule) -> str:
@@ -53,15 +66,13 @@ def _consequence(rule: TopologyRule) -> str:
 
 def _wrong_labels(
     subject: Spec, admitted: Admitted, rule: TopologyRule, selector: LabelSelector, has_twin: bool
-) -> Iterator[Finding]:
+) -> Finding | None:
     workload, labels, context = admitted.workload, admitted.pod.labels, subject.context
     likeness = resemblance.likeness(selector, workload, labels)
     # A second term, or a wish to run beside something, is usually about another application.
     if likeness < (Likeness.TYPO if has_twin or rule.kind == AFFINITY else Likeness.POSSIBLE):
-        return
-    if any(selector.matches(refused.pod_labels) for refused in context.options.refused.all(Workload)):
-        return
-    yield Finding(
+        return None
+    return Finding(
         RULE,
         f"its {rule.kind} selects {selector}, which matches no known pod, not even its own",
         resemblance.at_first_miss(workload.ref, (*subject.path, *rule.path, "labelSelector"), selector, labels),
@@ -70,6 +81,34 @@ def _wrong_labels(
         notes=(_consequence(rule),),
         fixes=(resemblance.select_own_pods(workload),),
     )
+
+
+def _meant_for_another(subject: Spec, rule: TopologyRule, selector: PodSelector) -> Finding | None:
+    """A known workload that the term misses by a slip or by its namespace, or a term copied from one."""
+    world, written = subject.context.world, rule.selector or LabelSelector()
+    path, message = (*subject.path, *rule.path, "labelSelector"), f"its {rule.kind} selects {written}"
+    at = Location(subject.ref, path, "matches no known pod")
+    for other in world.own.values() if len(world.own) <= _MOST_COMPARED else ():
+        is_in_scope = selector.namespaces is None or other.ref.namespace in selector.namespaces
+        if is_in_scope and resemblance.likeness(written, other.workload, other.pod.labels) == Likeness.TYPO:
+            at = resemblance.at_first_miss(subject.ref, path, written, other.pod.labels)
+            fixes = (resemblance.select_own_pods(other.workload),)
+            return Finding(RULE, f"{message}, which just misses the pods of {other.ref}", at, fixes=fixes)
+    for pod in world.pods.matching(selector._replace(namespaces=None)).pods:
+        fixes = (f"add namespaces: [{pod.owner.namespace}]",)
+        return Finding(RULE, f"{message}, but {pod.owner} is in another namespace", at, "note", fixes=fixes)
+    if (admitted := subject.admitted) and _may_be_copied(admitted, rule, written):
+        notes, fixes = (_consequence(rule),), (resemblance.select_own_pods(admitted.workload),)
+        return Finding(RULE, f"{message}, which matches no known pod", at, "note", notes=notes, fixes=fixes)
+    return None
+
+
+def _may_be_copied(admitted: Admitted, rule: TopologyRule, written: LabelSelector) -> bool:
+    """The only anti-affinity term of several replicas, on the keys that its own pods have."""
+    spec = admitted.workload.spec
+    is_only = rule.kind != AFFINITY and len(spec.anti_affinity + spec.preferred_anti_affinity) == 1
+    has_own_keys = all(each.operator == "In" and each.key in admitted.pod.labels for each in written.requirements)
+    return is_only and has_own_keys and admitted.desired > 1
 
 
 def _wrong_namespaces(subject: Spec, rule: TopologyRule, selector: PodSelector) -> Iterator[Finding]:

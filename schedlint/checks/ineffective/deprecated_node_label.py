@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.written import sites
 from schedlint.checks.written.future_nodes import may_appear
-from schedlint.checks.written.node_labels import ON_EVERY_NODE, REPLACED_BY
+from schedlint.checks.written.node_labels import REPLACED_BY, STILL_SET
 from schedlint.checks.written.subject import Spec, spec_checks
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.problem import FieldPath
@@ -23,11 +23,10 @@ def check(subject: Spec) -> Iterator[Finding]:
     for old in dict.fromkeys(key for key in keys if key in REPLACED_BY):
         places = [(path, is_needed) for key, path, is_needed in uses if key == old]
         is_gone = _is_gone(subject, old)
-        if is_gone and any(is_needed for _, is_needed in places) and subject.is_pending:
+        if is_gone is not False and any(is_needed for _, is_needed in places) and subject.is_pending:
             continue
         new = REPLACED_BY[old]
-        # The kubelet still sets the beta os and arch labels, whether or not an inventory lists them.
-        is_harmless = new in keys or is_gone is False or (is_gone is None and new in ON_EVERY_NODE)
+        is_harmless = new in keys or is_gone is False or (is_gone is None and old in STILL_SET)
         label = "no node has this label" if is_gone else "deprecated"
         at, *also = (_location(subject, path, label) for path, _ in places)
         message = f"{old} has been replaced by {new}" + (", and no node here carries it" if is_gone else "")
@@ -53,7 +52,7 @@ def _is_gone(subject: Spec, key: str) -> bool | None:
     world = subject.context.world
     if world.nodes.topology(key).labelled or may_appear(world, Requirement(key, "Exists")):
         return False
-    return True if world.nodes.all else None
+    return True if (world.cluster.dumped if key in STILL_SET else world.nodes.all) else None
 
 
 def _may_use_one(spec: PodSpec) -> bool:

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding
 from schedlint.checks.written.future_nodes import known_values, may_appear, unknown_keys
-from schedlint.checks.written.near_miss import is_misspelling, misspelling_of, short_name
-from schedlint.checks.written.node_labels import REPLACED_BY
+from schedlint.checks.written.near_miss import is_misspelling, means_present, misspelling_of, short_name
+from schedlint.checks.written.node_labels import REPLACED_BY, USUAL_VALUES
 from schedlint.checks.written.phrases import nodes_named, values_text
 from schedlint.checks.written.sites import Expression, expressions, is_unsettled
-from schedlint.checks.written.subject import Spec, spec_of, workload_check
+from schedlint.checks.written.subject import Spec, spec_checks
 from schedlint.kube.selectors import Requirement
-from schedlint.simulation.admitted import Admitted
 
 RULE = "notin-excludes-nothing"
 
 
-def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
-    subject, world = spec_of(admitted, context), context.world
+def check(subject: Spec) -> Iterator[Finding]:
+    world = subject.context.world
     for each in expressions(subject.spec):
         requirement, excluded = each.requirement, each.requirement._replace(operator="In")
         if requirement.operator != "NotIn" or is_unsettled(requirement) or requirement.key in unknown_keys(world.nodes):
             continue
-        if found := _misspelt_value(subject, each) or _misspelt_key(subject, each):
+        if found := misspelt_value(subject, each) or _misspelt_key(subject, each):
             yield found
         elif world.nodes.all and not world.nodes.meeting(excluded) and not may_appear(world, excluded):
             at = subject.at((*each.path, "values"), "no node has such a value")
@@ -37,16 +35,16 @@ def _excluded(each: Expression, key: str) -> set[str]:
     return {value for r in each.term.expressions if r.key == key and r.operator == "NotIn" for value in r.values}
 
 
-def _misspelt_value(subject: Spec, each: Expression) -> Finding | None:
+def misspelt_value(subject: Spec, each: Expression) -> Finding | None:
     world, key = subject.context.world, each.requirement.key
-    known = known_values(world.nodes, world.cluster.provisioners, key)
+    known = [*known_values(world.nodes, world.cluster.provisioners, key), *USUAL_VALUES.get(key, ())]
     for position, value in enumerate(each.requirement.values):
         if value in world.nodes.topology(key).by_value:
             continue
-        if (meant := misspelling_of(value, known)) and meant not in _excluded(each, key):
+        if (meant := _meant_value(value, known)) is not None and meant not in _excluded(each, key):
             return Finding(
                 RULE,
-                f'NotIn "{value}" excludes nothing: the nodes have {key}={meant}',
+                f'NotIn "{value}" excludes nothing: the value of {key} is "{meant}"',
                 subject.at((*each.path, "values", position), "no node has this value"),
                 notes=_still_reached(subject, each, Requirement(key, "In", (meant,))),
                 fixes=(f'write "{meant}"',),
@@ -54,11 +52,17 @@ def _misspelt_value(subject: Spec, each: Expression) -> Finding | None:
     return None
 
 
+def _meant_value(value: str, known: list[str]) -> str | None:
+    if value in known or not value:
+        return None
+    return misspelling_of(value, known) or next((real for real in known if means_present(value, real)), None)
+
+
 def _misspelt_key(subject: Spec, each: Expression) -> Finding | None:
     index, (key, _, values) = subject.context.world.nodes, each.requirement
     if index.topology(key).labelled or key in REPLACED_BY:
         return None
-    for real in index.label_keys:
+    for real in (*index.label_keys, *(() if key in USUAL_VALUES else USUAL_VALUES)):
         meant = Requirement(real, "In", values)
         lacks_prefix = key == short_name(real) and index.meeting(meant)
         if (lacks_prefix or is_misspelling(key, real)) and not _excluded(each, real):
@@ -78,4 +82,4 @@ def _still_reached(subject: Spec, each: Expression, meant: Requirement) -> tuple
     return (f"the pods can run on {nodes_named(index, nodes)} with {meant}",) if nodes else ()
 
 
-CHECKS = (workload_check(RULE, check, lambda spec: spec.required_nodes or spec.preferred_nodes, needs_inventory=True),)
+CHECKS = spec_checks(RULE, check, lambda spec: spec.required_nodes or spec.preferred_nodes)

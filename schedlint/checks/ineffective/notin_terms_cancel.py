@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from schedlint.checks.finding import Finding
+from schedlint.checks.written.node_labels import STILL_SET
 from schedlint.checks.written.phrases import nodes_named
 from schedlint.checks.written.sites import NODE_TERMS
 from schedlint.checks.written.subject import Spec, spec_checks
@@ -46,7 +47,8 @@ def cancelling_terms(terms: tuple[NodeSelectorTerm, ...]) -> tuple[int, int] | N
 
 
 def _requirements(term: NodeSelectorTerm) -> list[Requirement]:
-    return [each._replace(values=tuple(sorted(each.values))) for each in (*term.expressions, *term.fields)]
+    written = (*term.expressions, *term.fields)
+    return [Requirement(STILL_SET.get(key, key), operator, tuple(sorted(values))) for key, operator, values in written]
 
 
 def _own(term: NodeSelectorTerm, other: NodeSelectorTerm) -> list[Requirement]:

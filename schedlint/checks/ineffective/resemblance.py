@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
-from schedlint.checks.finding import Location
-from schedlint.checks.written.near_miss import is_misspelling, short_name, words
+from schedlint.checks.finding import Finding, Location
+from schedlint.checks.written.near_miss import is_misspelling, misspelling_of, short_name, vendor, words
 from schedlint.checks.written.phrases import labels_text
 from schedlint.checks.written.sites import requirement_path
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.selectors import Labels, LabelSelector, Requirement
 from schedlint.kube.workloads import Workload
+from schedlint.scheduler.pod import Pod
 from schedlint.source.placeholders import has_placeholder
 
 # Words that get added to a name without naming another application.
@@ -41,16 +42,18 @@ def likeness(selector: LabelSelector, workload: Workload, labels: Labels) -> Lik
 
 
 def _likeness(wanted: Requirement, workload: Workload, labels: Labels, rest_match: bool) -> Likeness:
-    if wanted.operator != "In":
-        return Likeness.NONE
     key = wanted.key
+    if wanted.operator != "In":
+        return Likeness.TYPO if wanted.operator == "Exists" and misspelling_of(key, labels) else Likeness.NONE
     if key in labels:
         return max((_value_likeness(value, labels[key], workload) for value in wanted.values), default=Likeness.NONE)
     keys = [real for real, value in workload.pod_labels.items() if value in wanted.values]
     if any(is_misspelling(key, real) for real in keys):
         return Likeness.TYPO
     if keys or rest_match or workload.ref.name in wanted.values or workload.labels.get(key) in wanted.values:
-        return Likeness.POSSIBLE if short_name(key) in _KEYS_OF_RELATIVES else Likeness.LIKELY
+        # An operator labels the pods that it makes under a prefix of its own.
+        is_foreign = vendor(key) and vendor(key) not in map(vendor, (*labels, *workload.labels))
+        return Likeness.POSSIBLE if is_foreign or short_name(key) in _KEYS_OF_RELATIVES else Likeness.LIKELY
     return Likeness.NONE
 
 
@@ -80,6 +83,14 @@ def at_first_miss(ref: ObjectRef, path: FieldPath, selector: LabelSelector, labe
 
 def at_labels(workload: Workload) -> Location:
     return Location(workload.ref, workload.labels_path, f"the pods' labels: {labels_text(workload.pod_labels)}")
+
+
+def misspelt_label_keys(rule: str, pod: Pod, path: FieldPath, keys: Sequence[str]) -> Iterator[Finding]:
+    """The scheduler passes over a key that the pod lacks. `path` leads to the list of keys."""
+    for position, key in enumerate(keys):
+        if meant := misspelling_of(key, pod.labels):
+            at = Location(pod.owner, (*path, position), "the pods have no such label")
+            yield Finding(rule, f'the scheduler ignores "{key}" in {path[-1]}', at, fixes=(f'write "{meant}"',))
 
 
 def own_selector(workload: Workload) -> LabelSelector:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.ineffective import resemblance
-from schedlint.checks.written.near_miss import misspelling_of
+from schedlint.checks.written.near_miss import vendor
 from schedlint.checks.written.phrases import listed
 from schedlint.checks.written.sites import is_unsettled
 from schedlint.checks.written.subject import workload_check
@@ -27,19 +27,19 @@ def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
     for number, spread in enumerate(admitted.pod.spread):
         path, written = (*workload.spec_path, "topologySpreadConstraints", number), spread.rule.selector
         if any(pod.spread[number].selector.matches(pod) for pod in admitted.pods):
-            yield from _misspelt_label_keys(admitted, spread, path)
+            keys = spread.rule.match_label_keys
+            yield from resemblance.misspelt_label_keys(RULE, admitted.pod, (*path, "matchLabelKeys"), keys)
         elif written is None or written.is_empty:
             yield _counts_nothing(workload, spread, path)
         elif not is_unsettled(*written.requirements) and not resemblance.has_unsettled_labels(workload):
             labels = admitted.pod.labels
             counted = dict.fromkeys(pod.owner for pod in context.world.pods.matching(spread.selector).pods)
-            # An operator may add labels of its own to a custom resource's pods.
-            may_be_added = all(each.key not in labels for _, each in resemblance.misses(written, labels))
+            may_be_added = all(_may_be_added(each.key, admitted) for _, each in resemblance.misses(written, labels))
             yield Finding(
                 RULE,
                 f"the spread over {spread.rule.topology_key} selects {written}, which misses its own pods",
                 resemblance.at_first_miss(workload.ref, (*path, "labelSelector"), written, labels),
-                "note" if may_be_added and workload.ref.kind not in _LABELS_ARE_KNOWN else None,
+                "note" if may_be_added else None,
                 also=(resemblance.at_labels(workload),),
                 notes=(
                     f"it counts {f'only the pods of {listed(counted)}' if counted else 'no known pod'}, "
@@ -47,6 +47,12 @@ def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
                 ),
                 fixes=(resemblance.select_own_pods(workload),),
             )
+
+
+def _may_be_added(key: str, admitted: Admitted) -> bool:
+    """An operator may add labels to a custom resource's pods, and a service mesh to any."""
+    is_open = admitted.ref.kind not in _LABELS_ARE_KNOWN or vendor(key).endswith(("istio.io", "linkerd.io"))
+    return is_open and key not in admitted.pod.labels
 
 
 def _counts_nothing(workload: Workload, spread: Spread, path: FieldPath) -> Finding:
@@ -61,13 +67,6 @@ def _counts_nothing(workload: Workload, spread: Spread, path: FieldPath) -> Find
         notes=("all the replicas may land in one domain",),
         fixes=(resemblance.select_own_pods(workload),),
     )
-
-
-def _misspelt_label_keys(admitted: Admitted, spread: Spread, path: FieldPath) -> Iterator[Finding]:
-    for position, key in enumerate(spread.rule.match_label_keys):
-        if meant := misspelling_of(key, admitted.pod.labels):
-            at = Location(admitted.ref, (*path, "matchLabelKeys", position), "the pods have no such label")
-            yield Finding(RULE, f'the scheduler ignores "{key}" in matchLabelKeys', at, fixes=(f'write "{meant}"',))
 
 
 CHECKS = (workload_check(RULE, check, lambda spec: spec.spread),)

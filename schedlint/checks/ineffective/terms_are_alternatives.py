@@ -43,6 +43,10 @@ def _is_always_true(term: NodeSelectorTerm) -> bool:
     return not term.fields and all(each.operator == "Exists" and each.key in ON_EVERY_NODE for each in term.expressions)
 
 
+def _is_for_windows(term: NodeSelectorTerm) -> bool:
+    return any("windows" in str(each).lower() and not each.admits(None) for each in term.expressions)
+
+
 def _admits_all(subject: Spec, term: NodeSelectorTerm, usable: int) -> bool:
     if usable:
         return not usable & ~subject.context.world.nodes.matching_term(term)
@@ -55,11 +59,14 @@ def _finding(subject: Spec, wide: int, voided: int, usable: int) -> Finding:
     if usable:
         # A term that matches nothing here may be there for another cluster, and a NodePool may add other nodes.
         is_platform = _keys(terms[wide]) <= set(ON_EVERY_NODE)
-        is_mistake = is_platform or (bool(wanted) and not world.cluster.provisioners)
+        is_mistake = (is_platform and not _is_for_windows(terms[voided])) or (
+            bool(wanted) and not world.cluster.provisioners
+        )
         label = f"true on all {counted(usable.bit_count(), 'node')}"
     else:
-        is_mistake = _is_always_true(terms[wide])
-        label = "true on every node" if is_mistake else "true on every Linux node"
+        is_always_true = _is_always_true(terms[wide])
+        is_mistake = is_always_true or not _is_for_windows(terms[voided])
+        label = "true on every node" if is_always_true else "true on every Linux node"
     failing = usable & ~wanted & subject.reach
     return Finding(
         RULE,

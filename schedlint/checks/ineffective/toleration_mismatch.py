@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding
-from schedlint.checks.written.near_miss import is_misspelling, short_name, words
+from schedlint.checks.written.near_miss import is_misspelling, means_present, short_name, words
 from schedlint.checks.written.node_labels import CONTROL_PLANE, MASTER
 from schedlint.checks.written.phrases import nodes_named
 from schedlint.checks.written.subject import spec_of, workload_check
@@ -15,7 +15,6 @@ from schedlint.scheduler.plugins import node_affinity
 from schedlint.simulation.admitted import Admitted
 
 RULE = "toleration-mismatch"
-_MEANS_PRESENT = ("", "true", "yes", "present", "exists", "1")
 
 
 def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
@@ -70,7 +69,7 @@ def _alike(written: str, real: str) -> bool:
     """`dedicated=web` beside a taint `dedicated=db` is for another pool, and no slip."""
     if not written or not real or is_misspelling(written, real):
         return True
-    if written.lower() in _MEANS_PRESENT and real.lower() in _MEANS_PRESENT:
+    if means_present(written, real):
         return True
     short, long = sorted((written.lower(), real.lower()), key=len)
     letters = iter(long)

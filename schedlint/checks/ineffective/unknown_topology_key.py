@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from schedlint.checks.finding import Finding
 from schedlint.checks.written import sites
 from schedlint.checks.written.future_nodes import may_appear, unknown_keys
-from schedlint.checks.written.near_miss import is_misspelling, misspelling_of, short_name
+from schedlint.checks.written.near_miss import is_misspelling, misspelling_of, short_name, vendor
 from schedlint.checks.written.node_labels import REPLACED_BY, WELL_KNOWN
 from schedlint.checks.written.phrases import listed, nodes_named
 from schedlint.checks.written.sites import ANTI_AFFINITY, TopologyRule
@@ -16,6 +16,13 @@ from schedlint.kube.selectors import Requirement
 from schedlint.source.placeholders import has_placeholder
 
 RULE = "unknown-topology-key"
+_OTHER_NAMES = {
+    "host": "hostname",
+    "node": "hostname",
+    "nodename": "hostname",
+    "az": "zone",
+    "availability-zone": "zone",
+}
 
 
 def check(subject: Spec) -> Iterator[Finding]:
@@ -33,8 +40,10 @@ def check(subject: Spec) -> Iterator[Finding]:
 
 def _meant(key: str, known: Iterable[str]) -> str | None:
     known = [real for real in known if real not in REPLACED_BY]
-    name = short_name(key)
-    alike = (real for real in known if short_name(real) == name or is_misspelling(name, short_name(real)))
+    name = _OTHER_NAMES.get(short_name(key), short_name(key))
+    # A storage driver's `example.com/zone` is a label in its own right, which a declared inventory seldom lists.
+    peers = (real for real in known if not vendor(key) or real not in WELL_KNOWN)
+    alike = (real for real in peers if short_name(real) == name or is_misspelling(name, short_name(real)))
     return misspelling_of(key, known) or next(alike, None)
 
 
@@ -59,13 +68,16 @@ def _on_no_node(subject: Spec, rule: TopologyRule) -> Iterator[Finding]:
     elif meant := _meant_well_known(key):
         message = f"Kubernetes sets no label {key}; without it, {_consequence(rule)}"
         yield Finding(RULE, message, at._replace(label="not a well-known label"), fixes=(f'write "{meant}"',))
+    elif "/" not in key and not world.nodes.all and (meant := _meant(key, WELL_KNOWN)):
+        message = f"Kubernetes sets no label {key}; unless the nodes were given it, {_consequence(rule)}"
+        yield Finding(RULE, message, at._replace(label="not a well-known label"), "note", fixes=(f'write "{meant}"',))
 
 
 def _meant_well_known(key: str) -> str | None:
     """Any cluster may have a `zone` label of its own, but hardly a `kubernetes.io/zone`."""
     if key in WELL_KNOWN:
         return None
-    is_reserved = key.rpartition("/")[0].endswith(("kubernetes.io", "k8s.io"))
+    is_reserved = "/" in key and not vendor(key)
     return _meant(key, WELL_KNOWN) if is_reserved else misspelling_of(key, WELL_KNOWN)
 
 

@@ -13,6 +13,7 @@ from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import CPU, MEMORY
 from schedlint.kube.requests import qos_class
 from schedlint.simulation.admitted import Admitted
+from schedlint.source.fields import dig, text_at
 
 RULE = "missing-requests"
 
@@ -24,9 +25,10 @@ def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
     gaps = list(_gaps(spec))
     if not gaps:
         return
+    document = context.document(workload.ref)
     at, *also = (
-        Location(workload.ref, (*workload.spec_path, *path, *_nearest(container)), f"no {' or '.join(names)} request")
-        for path, container, names in gaps
+        Location(workload.ref, _nearest(document, (*workload.spec_path, *path)), f"no {' or '.join(names)} request")
+        for path, _, names in gaps
     )
     containers = listed(f'"{container.name}"' for _, container, _ in gaps)
     missing = [name for name in (CPU, MEMORY) if any(name in names for _, _, names in gaps)]
@@ -38,6 +40,8 @@ def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
         RULE,
         f"{who} no {' or '.join(missing)}",
         at,
+        # A chart's test is no part of what is installed.
+        "note" if text_at(document, "metadata", "annotations", "helm.sh/hook").startswith("test") else None,
         also=tuple(also[:3]),
         notes=tuple(notes),
         fixes=(f"set {' and '.join(missing)} under resources.requests, or give the namespace a LimitRange",),
@@ -57,8 +61,9 @@ def _gaps(spec: PodSpec) -> Iterator[tuple[FieldPath, Container, list[str]]]:
                 yield (field, number), container, names
 
 
-def _nearest(container: Container) -> FieldPath:
-    return ("resources", "requests") if container.requests else ("resources",) if container.limits else ("name",)
+def _nearest(document: object, container: FieldPath) -> FieldPath:
+    fields = ((*container, "resources", "requests"), (*container, "resources"))
+    return next((field for field in fields if dig(document, *field)), (*container, "name"))
 
 
 def _is_refused_for_it(admitted: Admitted) -> bool:

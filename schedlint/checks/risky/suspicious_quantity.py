@@ -5,17 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from schedlint.api.fields import dig
-from schedlint.checks.context import Context
+from schedlint.api.fields import dig, mapping, sequence
+from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.written.subject import workload_check
+from schedlint.kube.governance import LimitRange, ResourceQuota
 from schedlint.kube.pods import Container, PodSpec
 from schedlint.kube.problem import FieldPath
-from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, MILLI, format_quantity
+from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, MILLI, format_quantity, parse_quantity
+from schedlint.kube.storage import Claim, PersistentVolume
 from schedlint.simulation.admitted import Admitted
 
 RULE = "suspicious-quantity"
-_FEWEST_BYTES = {MEMORY: 2**20 * MILLI, EPHEMERAL_STORAGE: 2**16 * MILLI}
+_FEWEST_BYTES = {MEMORY: 10**6 * MILLI, EPHEMERAL_STORAGE: 10**4 * MILLI, "storage": 10**4 * MILLI}
 _MANY_CORES, _TOO_MANY_CORES = 100 * MILLI, 1000 * MILLI
 _LEAST_MEMORY_PER_CORE = 2**28
 
@@ -36,6 +38,34 @@ def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
                 fixes = dict.fromkeys(f"write {_meant(resource, text)} for {text}" for _, text, _ in places)
                 _, text, meaning = places[0]
                 yield Finding(RULE, f"{resource}: {text} means {meaning}", at, also=tuple(also), fixes=tuple(fixes))
+
+
+def check_other_objects(context: Context) -> Iterator[Finding]:
+    """Limit ranges, quotas, claims and volumes."""
+    manifests = context.manifests
+    templated = [each.ref for each in context.world.own.values() if each.workload.claim_templates]
+    refs = [each.ref for kind in (LimitRange, ResourceQuota, Claim, PersistentVolume) for each in manifests.all(kind)]
+    for ref in (*refs, *templated):
+        document = context.document(ref)
+        for path in _amount_maps(document):
+            for name, written in mapping(dig(document, *path)).items():
+                resource, amount = name.rpartition(".")[2], parse_quantity(written) or 0
+                if 0 < amount < _FEWEST_BYTES.get(resource, 0):
+                    text, meaning = str(written).strip(), _meaning(resource, amount)
+                    at, fix = (
+                        Location(ref, (*path, name), f"this is {meaning}"),
+                        f"write {_meant(resource, text)} for {text}",
+                    )
+                    yield Finding(RULE, f"{name}: {text} means {meaning}", at, fixes=(fix,))
+
+
+def _amount_maps(document: object) -> Iterator[FieldPath]:
+    """A minimum is left out, since a tiny one only demands that a value be set."""
+    yield from (("spec", "hard"), ("spec", "capacity"), ("spec", "resources", "requests"))
+    for number in range(len(sequence(dig(document, "spec", "limits")))):
+        yield from (("spec", "limits", number, field) for field in ("default", "defaultRequest", "max"))
+    for number in range(len(sequence(dig(document, "spec", "volumeClaimTemplates")))):
+        yield ("spec", "volumeClaimTemplates", number, "spec", "resources", "requests")
 
 
 def _holders(spec: PodSpec) -> Iterator[tuple[FieldPath, Container | PodSpec]]:
@@ -79,4 +109,4 @@ def _has_one(spec: PodSpec) -> bool:
     return False
 
 
-CHECKS = (workload_check(RULE, check, _has_one),)
+CHECKS = (workload_check(RULE, check, _has_one), Check((RULE,), check_other_objects))

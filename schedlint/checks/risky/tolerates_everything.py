@@ -31,12 +31,17 @@ def check(subject: Spec) -> Iterator[Finding]:
         RULE,
         f"it tolerates every {'' if len(effects) > 1 else f'{effects[0]} '}taint",
         at,
-        # A custom resource may be describing a DaemonSet, and a pod with nodeName has nowhere else to go.
-        None if admitted and not subject.spec.node_name else "note",
+        # A custom resource may be describing a DaemonSet.
+        None if admitted and not _must_run_anywhere(subject.spec) else "note",
         also=tuple(also),
         notes=tuple(notes),
         fixes=("name the key of each taint that the pods need to tolerate",),
     )
+
+
+def _must_run_anywhere(spec: PodSpec) -> bool:
+    """A network operator has to start on nodes that are not ready, and a pod with nodeName has nowhere else to go."""
+    return bool(spec.node_name) or spec.host_network or spec.priority_class.startswith("system-")
 
 
 def _blanket(spec: PodSpec) -> dict[int, Toleration]:

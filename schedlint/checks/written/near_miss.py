@@ -5,6 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+_MEANS_PRESENT = ("", "true", "yes", "present", "exists", "1")
+
+
+def means_present(*values: str) -> bool:
+    """Whether these are all ways to say that a label or taint is there."""
+    return all(value.lower() in _MEANS_PRESENT for value in values)
+
 
 def words(name: str) -> list[str]:
     return [word for word in re.split(r"[-_./ ]", name.lower()) if word]
@@ -24,7 +31,7 @@ def is_misspelling(written: str, real: str) -> bool:
 def _is_one_slip(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     # Sizes such as large and xlarge are as close as a slip.
-    if len(long) < 4 or not (short + long).isalpha() or long == f"x{short}":
+    if len(short) < 3 or not (short + long).isalpha() or long == f"x{short}":
         return False
     start = next((index for index, letter in enumerate(short) if letter != long[index]), len(short))
     if len(short) != len(long):
@@ -38,6 +45,12 @@ def misspelling_of(written: str, known: Iterable[str]) -> str | None:
     """The known name that was meant, if `written` is not itself known."""
     known = list(known)
     return None if written in known else next((real for real in known if is_misspelling(written, real)), None)
+
+
+def vendor(key: str) -> str:
+    """The prefix of a label key, unless it is Kubernetes' own."""
+    prefix = key.rpartition("/")[0]
+    return "" if {"kubernetes", "k8s"}.intersection(prefix.split(".")[-2:]) and not prefix.endswith(".aws") else prefix
 
 
 def short_name(key: str) -> str:

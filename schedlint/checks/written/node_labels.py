@@ -1,4 +1,4 @@
-"""The node labels that Kubernetes defines."""
+"""The node labels that Kubernetes and the large providers define."""
 
 from __future__ import annotations
 
@@ -7,9 +7,20 @@ from schedlint.kube.labels import ARCH, HOSTNAME, INSTANCE_TYPE, OS, REGION, ZON
 MASTER, CONTROL_PLANE = "node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"
 ON_EVERY_NODE = (HOSTNAME, OS, ARCH)
 WELL_KNOWN = (*ON_EVERY_NODE, ZONE, REGION, INSTANCE_TYPE)
+# The kubelet still sets these beside the new ones, whether or not an inventory lists them.
+STILL_SET = {"beta.kubernetes.io/arch": ARCH, "beta.kubernetes.io/os": OS}
+USUAL_VALUES = {
+    OS: ("linux", "windows"),
+    ARCH: ("amd64", "arm64"),
+    "karpenter.sh/capacity-type": ("spot", "on-demand", "reserved"),
+    "eks.amazonaws.com/capacityType": ("SPOT", "ON_DEMAND"),
+    "eks.amazonaws.com/compute-type": ("fargate", "ec2", "auto", "hybrid"),
+    "kubernetes.azure.com/scalesetpriority": ("spot",),
+    "cloud.google.com/gke-spot": ("true",),
+    "cloud.google.com/gke-preemptible": ("true",),
+}
 REPLACED_BY = {
-    "beta.kubernetes.io/arch": ARCH,
-    "beta.kubernetes.io/os": OS,
+    **STILL_SET,
     "beta.kubernetes.io/instance-type": INSTANCE_TYPE,
     "failure-domain.beta.kubernetes.io/region": REGION,
     "failure-domain.beta.kubernetes.io/zone": ZONE,

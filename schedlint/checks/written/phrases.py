@@ -6,14 +6,11 @@ from collections.abc import Iterable
 
 from schedlint.checks.written.near_miss import misspelling_of
 from schedlint.kube.selectors import Labels, Requirement
+from schedlint.kube.words import counted as counted
 from schedlint.scheduler.masks import first
 from schedlint.scheduler.node_index import NodeIndex
 
 _MOST_NAMED = 4
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(names: Iterable[object], total: int | None = None) -> str:
