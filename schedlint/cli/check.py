@@ -1,25 +1,21 @@
 """`schedlint check`."""
 
-# ruff: noqa: PTH113
-
 from __future__ import annotations
 
-from os.path import isfile, realpath
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from schedlint.cli.main import complain
 from schedlint.cli.options import PATH, complete_rules, input_options, request_for
-from schedlint.cli.output import emit, wants_color
+from schedlint.cli.output import emit, refuse_to_overwrite, wants_color
 from schedlint.cli.progress import progress_line
 from schedlint.engine.paths import DEFAULT_BASELINE, STDIN
 from schedlint.engine.request import Request
 from schedlint.engine.result import SEVERITIES
 from schedlint.engine.workers import cores
-from schedlint.kube.problem import InputError
+from schedlint.kube.words import counted
 from schedlint.report.formats import FORMATS, render
-from schedlint.report.wording import counted
 
 if TYPE_CHECKING:
     from schedlint.engine.run import Outcome
@@ -48,8 +44,10 @@ _RULES: dict[str, Any] = {"multiple": True, "metavar": "RULE,...", "shell_comple
 )
 @click.option("--fix", is_flag=True, help="Make the safe edits, then report what is left.")
 @click.option("--diff", is_flag=True, help="Print the safe edits in place of a report, and change nothing.")
-@click.option("--staged-deletions", is_flag=True, help="Add the files that git will delete. No PATH then means none.")
-@click.option("--jobs", "-j", type=click.IntRange(1), default=cores, metavar="N", help="[default: all cores]")
+@click.option("--staged-deletions", is_flag=True, help="Mind what the staged commit deletes. No PATH means none.")
+@click.option(
+    "--jobs", "-j", type=click.IntRange(1), default=cores, metavar="N", help="Processes.  [default: all cores]"
+)
 @click.pass_context
 def command(
     context: click.Context,
@@ -68,22 +66,25 @@ def command(
 
     Exits with 0 when clean, 1 for findings at or above --fail-on, and 2 if it could not run.
     """
+    if output in (*FORMATS, "yaml"):  # as -o means to kubectl
+        raise click.UsageError(f"--output names a file, and --format the format; for a file, write ./{output}")
     if diff and (fix or write_baseline is not None):
         raise click.UsageError("--diff changes nothing, so it goes with neither --fix nor --write-baseline")
     if (fix or diff) and STDIN in paths:
         raise click.UsageError("--fix and --diff need files, not standard input")
     request = request_for(paths, uses_baseline=write_baseline is None, **inputs)
     if staged_deletions:
-        from schedlint.engine.staged import staged_deletions as deleted_files
+        from schedlint.engine.staged import deleted_files, removed_words
 
         request = request._replace(deleted=deleted_files())
         if not (request.paths or request.deleted):
             return
+        request = request._replace(removed=removed_words())
     outcome = _run(request, wants_edits=fix or diff)
     if fix:
         outcome = _fix(request, outcome)
     report = outcome.report
-    _refuse_to_overwrite(output, outcome)
+    refuse_to_overwrite(output, outcome)
     if diff:
         status = _print_diff(outcome, output)
     elif write_baseline is not None:
@@ -135,12 +136,3 @@ def _write_baseline(outcome: Outcome, file: str | None) -> int:
         file = file or outcome.config.baseline or DEFAULT_BASELINE
         complain(f"{file}: recorded {counted(write_baseline(file, outcome.report, outcome.config), 'finding')}")
     return 0
-
-
-def _refuse_to_overwrite(output: str | None, outcome: Outcome) -> None:
-    if output and isfile(output):
-        report, config = outcome.report, outcome.config
-        inventories = (file for target in report.targets for file in target.inventory)
-        inputs = (*report.files, *inventories, *config.policies, config.file, config.baseline)
-        if realpath(output) in map(realpath, filter(None, inputs)):
-            raise InputError(f"--output: {output} is an input of this run, and is not overwritten")

@@ -22,12 +22,11 @@ def command(workload: str, paths: tuple[str, ...], format_name: str, verbose: bo
     Name it as kubectl does, such as deploy/web, or as KIND/NAMESPACE/NAME.
     """
     from schedlint.engine.prepare import prepare
-    from schedlint.engine.run import run
     from schedlint.engine.views.explanation import choose, explain
     from schedlint.report.views.formats import render_explanation
 
     request = request_for(paths, **inputs)
-    target, ref = choose(workload, prepare(request), request.namespace)
-    view = explain(target, ref, run(request).report)
+    targets, outcome = prepare(request)
+    view = explain(*choose(workload, targets, request.namespace), outcome.report)
     text = render_explanation(format_name, view, verbose=verbose, color=wants_color())
     emit(text, is_for_reading=format_name == "text")

@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 from schedlint.cli.main import complain
-from schedlint.engine.config import CONFIG_NAMES
+from schedlint.engine.config import CONFIG_NAMES, find_config
+from schedlint.engine.paths import shown
 from schedlint.kube.problem import InputError
 from schedlint.source.edits import write_atomically
 
@@ -21,6 +22,8 @@ def command() -> None:
     for name in CONFIG_NAMES:
         if lexists(name):
             raise InputError(f"{name} exists already; nothing was written")
+    if outer := find_config():
+        complain(f"note: from this folder down, the new configuration is used in place of {shown(outer)}")
     for name, starter in reversed(_STARTERS.items()):
         if lexists(name):
             complain(f"kept {name}")

@@ -12,10 +12,11 @@ import click
 from schedlint.cli.main import complain
 from schedlint.cli.options import PATH, config_option, inventory_option
 from schedlint.engine.paths import shown
-from schedlint.inventory.fields import printable, quoted, suggestion
+from schedlint.inventory.fields import quoted, suggestion
 from schedlint.kube.nodes import ANY_RESOURCE
 from schedlint.kube.problem import InputError
 from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, describe_quantity, parse_quantity
+from schedlint.kube.words import plain
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -102,7 +103,7 @@ def _text(summary: Summary, verbose: bool) -> str:
     groups = summary["groups"]
     shown_groups = groups if verbose else sorted(groups, key=lambda group: -len(group["nodes"]))[:_MOST_GROUPS]
     with console.capture() as page:
-        console.print(printable(_headline(summary)), style="bold")
+        console.print(plain(_headline(summary)), style="bold")
         if groups:
             rows = [_group_row(group, verbose) for group in groups if group in shown_groups]
             console.print(_table(("pool", "nodes", "zones", "each node has", "labels", "taints"), rows))
@@ -113,7 +114,7 @@ def _text(summary: Summary, verbose: bool) -> str:
             rows = list(map(_provisioner_row, summary["provisioners"]))
             console.print(_table(("NodePool", "labels and requirements", "limits", "taints"), rows))
         for line in _facts(summary):
-            console.print(printable(line))
+            console.print(plain(line))
     return "".join(f"{line.rstrip()}\n" for line in page.get().splitlines())
 
 
@@ -135,7 +136,7 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[Sequence[str]]]) -> 
 
     table = Table(*(Column(heading, overflow="fold") for heading in headings), box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows:
-        table.add_row(*("\n".join(map(printable, lines)) for lines in row))
+        table.add_row(*("\n".join(map(plain, lines)) for lines in row))
     return table
 
 

@@ -4,6 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from schedlint.kube.problem import InputError
+
+if TYPE_CHECKING:
+    from schedlint.engine.run import Outcome
 
 
 def wants_color(output: str | None = None) -> bool:
@@ -25,3 +32,8 @@ def emit(text: str, output: str | None = None, *, is_for_reading: bool = False) 
         while data:  # a pipe that closes midway takes a part without complaint
             data = data[sys.stdout.buffer.write(data) :]
         sys.stdout.buffer.flush()
+
+
+def refuse_to_overwrite(output: str | None, outcome: Outcome) -> None:
+    if output and Path(output).is_file() and os.path.realpath(output) in map(os.path.realpath, outcome.inputs):
+        raise InputError(f"--output: {output} is an input of this run, and is not overwritten")

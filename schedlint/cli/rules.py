@@ -13,9 +13,9 @@ import click
 from schedlint.checks.catalogue import OUTCOMES, Rule, builtin_rules, load_policies
 from schedlint.cli.options import complete_rules, config_option
 from schedlint.engine.config import load_config
-from schedlint.inventory.fields import printable
 from schedlint.kube.problem import InputError
 from schedlint.kube.spelling import nearest
+from schedlint.kube.words import plain
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
@@ -57,20 +57,20 @@ def _table(rules: Sequence[Rule]) -> Iterator[str]:
         for rule in (rule for rule in rules if rule.outcome == outcome):
             severity = click.style(f"{rule.severity:7}", fg=_COLOURS[rule.severity])
             origin = " (opt-in)" if rule.opt_in else f" ({rule.file})" if rule.file else ""
-            yield f"  {printable(rule.id):{width}}  {severity}  {printable(rule.summary + origin)}"
+            yield f"  {plain(rule.id):{width}}  {severity}  {plain(rule.summary + origin)}"
     yield "\n`schedlint rules ID` shows a rule with its examples."
 
 
 def _page(rule: Rule) -> Iterator[str]:
     width = min(100, shutil.get_terminal_size().columns)
-    yield f"{click.style(printable(rule.id), bold=True)}: {printable(rule.summary)}"
+    yield f"{click.style(plain(rule.id), bold=True)}: {plain(rule.summary)}"
     yield f"{click.style(rule.severity, fg=_COLOURS[rule.severity])} by default; outcome: {rule.outcome}"
     if rule.opt_in:
         yield f"Off unless the config has `rules: {{{rule.id}: {rule.severity}}}`, or --select names it."
     if rule.file:
-        yield f"Declared in {printable(rule.file)}"
+        yield f"Declared in {plain(rule.file)}"
     examples = rule.examples
-    survive = "".join(f", with --survive {printable(key)}" for key in examples.survive)
+    survive = "".join(f", with --survive {plain(key)}" for key in examples.survive)
     sections = {
         "Why": textwrap.fill(rule.why, width - 2),
         "Fix": textwrap.fill(rule.fix, width - 2),
@@ -81,7 +81,7 @@ def _page(rule: Rule) -> Iterator[str]:
     for heading, text in sections.items():
         if text:
             yield f"\n{click.style(heading, bold=True)}"
-            yield from (f"  {printable(line)}" for line in text.splitlines())
+            yield from (f"  {plain(line)}" for line in text.splitlines())
 
 
 def _to_test(names: Sequence[str], config: str | None) -> list[Rule]:
@@ -104,9 +104,9 @@ def _test(rules: Sequence[Rule]) -> bool:
         faults = list(example_faults(rule)) if rule.examples.failing else []
         word, colour = ("FAIL", "red") if faults else ("ok", "green") if rule.examples.failing else ("skip", "yellow")
         remark = f" ({rule.file})" if faults and rule.file else "" if rule.examples.failing else " (no examples)"
-        _print(f"{click.style(f'{word:4}', fg=colour)} {printable(rule.id + remark)}")
+        _print(f"{click.style(f'{word:4}', fg=colour)} {plain(rule.id + remark)}")
         for fault in faults:
-            _print(f"     {printable(fault)}")
+            _print(f"     {plain(fault)}")
         failed += bool(faults)
     _print(f"{len(tested) - failed} passed, {failed} failed, {len(rules) - len(tested)} without examples")
     return not failed

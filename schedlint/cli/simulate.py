@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from schedlint.cli.check import _refuse_to_overwrite
 from schedlint.cli.options import PATH, input_options, request_for
-from schedlint.cli.output import emit, wants_color
+from schedlint.cli.output import emit, refuse_to_overwrite, wants_color
 
 
 @click.command("simulate")
@@ -35,14 +34,13 @@ def command(
     The what-ifs can be repeated and combined. Exits with 0 whatever the pods' fate, and 2 if it could not run.
     """
     from schedlint.engine.prepare import prepare
-    from schedlint.engine.run import run
     from schedlint.engine.views.overview import simulate
     from schedlint.engine.views.what_ifs import WhatIfs
     from schedlint.report.views.formats import render_simulation
 
     request = request_for(paths, **inputs)
-    targets, outcome = prepare(request), run(request)
-    _refuse_to_overwrite(output, outcome)
+    targets, outcome = prepare(request)
+    refuse_to_overwrite(output, outcome)
     view = simulate(targets, WhatIfs(scale, lose, drain), outcome.report, request.namespace)
     text = render_simulation(format_name, view, verbose=verbose, color=wants_color(output))
     emit(text, output, is_for_reading=format_name == "text")

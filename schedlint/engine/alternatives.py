@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from schedlint.engine.entries import Entry
 from schedlint.kube.governance import Autoscaler, DisruptionBudget
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.workloads import Workload
+from schedlint.source.fields import strings_in
 
 # Past this many objects in all, later variants see only their neighbours, so that the work stays linear.
 _FULL_CONTEXT_OBJECTS = 5000
@@ -29,26 +29,38 @@ class Variant(NamedTuple):
 
 def variants(files: Sequence[File]) -> list[Variant]:
     """Each file is in `own` once. A folder that can be applied as a whole has one variant."""
-    refs = [{entry.ref for entry in file if entry.ref.name} for file in files]
-    counts = Counter(chain.from_iterable(refs))
+    contested = _contested(files)
+    refs = [contested.intersection(entry.ref for entry in file) for file in files]
     turns: dict[int, list[int]] = {0: []}
     next_turn: dict[ObjectRef, int] = {}
-    for index, defined in enumerate(refs):
-        shared = [ref for ref in defined if counts[ref] > 1]
+    for index, shared in enumerate(refs):
         turn = max((next_turn.get(ref, 0) for ref in shared), default=0)
         next_turn.update(dict.fromkeys(shared, turn + 1))
         turns.setdefault(turn, []).append(index)
     first, *later = ([entry for index in turn for entry in files[index]] for turn in turns.values())
     if not later:
         return [Variant(first, [])]
-    file_of = {ref: index for index in turns[0] for ref in refs[index]}
+    file_of = {ref: files[index] for index in turns[0] for ref in refs[index]}
     neighbours = _Neighbours(first) if len(later) * len(first) > _FULL_CONTEXT_OBJECTS else None
     result = [Variant(first, [])]
     for own in later:
-        replaced = {file_of.get(entry.ref) for entry in own}
+        rivals = {id(file): file for entry in own if (file := file_of.get(entry.ref))}
+        replaced = {id(entry) for file in rivals.values() for entry in file}
         context = neighbours.of(own) if neighbours else first
-        result.append(Variant(own, [entry for entry in context if file_of.get(entry.ref, -1) not in replaced]))
+        result.append(Variant(own, [entry for entry in context if id(entry) not in replaced]))
     return result
+
+
+def _contested(files: Sequence[File]) -> set[ObjectRef]:
+    """The objects that several files define. A mere copy, as of a Namespace, is none, unless it is a workload."""
+    first: dict[ObjectRef, Entry] = {}
+    contested = set()
+    for file in files:
+        for ref, entry in {entry.ref: entry for entry in file if entry.ref.name}.items():
+            earlier = first.setdefault(ref, entry)
+            if earlier is not entry and (entry.read.is_workload or entry.document.data != earlier.document.data):
+                contested.add(ref)
+    return contested
 
 
 class _Neighbours:
@@ -66,7 +78,7 @@ class _Neighbours:
 
     def of(self, own: Sequence[Entry]) -> list[Entry]:
         namespaces = {"", *(entry.ref.namespace for entry in own)}
-        words = {word for entry in own for word in _words(entry.document.data)}
+        words = {word for entry in own for word in strings_in(entry.document.data)}
         found = {index for namespace in namespaces for index in self._by_namespace.get(namespace, ())}
         found.update(index for word in words for index in self._by_word.get(word, ())[:_NEIGHBOURS_PER_WORD])
         return [self._entries[index] for index in sorted(found)]
@@ -77,13 +89,11 @@ def _known_by(entry: Entry) -> set[str]:
     if isinstance(value, Workload):
         return {entry.ref.name, *value.pod_labels.values()}
     if isinstance(value, Autoscaler | DisruptionBudget):
-        return set(_words(entry.document.data.get("spec"))) - {"apps/v1", "Deployment", "StatefulSet", "cpu", "memory"}
+        return set(strings_in(entry.document.data.get("spec"))) - {
+            "apps/v1",
+            "Deployment",
+            "StatefulSet",
+            "cpu",
+            "memory",
+        }
     return {entry.ref.name}
-
-
-def _words(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _words(item)

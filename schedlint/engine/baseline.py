@@ -1,7 +1,5 @@
 """Baselines: findings that are known, and fail no run. An entry names no line and quotes no message."""
 
-# ruff: noqa: PTH112, PTH113, PTH202
-
 from __future__ import annotations
 
 import json

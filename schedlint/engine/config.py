@@ -1,7 +1,5 @@
 """`.schedlint.yaml`: finding it, and reading it."""
 
-# ruff: noqa: PTH109, PTH118, PTH120
-
 from __future__ import annotations
 
 import os

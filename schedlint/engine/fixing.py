@@ -35,8 +35,11 @@ def safe_edits(found: Iterable[Judged]) -> dict[str, FileEdits]:
 
     files: dict[str, FileEdits] = {}
     for judged in found:
-        at, document = judged.finding.at, judged.entry.document
-        if judged.finding.rule == "unquoted-value" and (edit := quote_edit(document, at.path, at.on_key)):
+        at = judged.finding.at
+        if judged.finding.rule != "unquoted-value" or not (place := judged.entry.document.editable(at.path)):
+            continue
+        document, path = place
+        if edit := quote_edit(document, path, at.on_key):
             files.setdefault(document.file, FileEdits(document.parsed.source.written, set())).edits.add(edit)
     return files
 

@@ -9,6 +9,7 @@ from schedlint.engine.entries import Entry
 from schedlint.engine.judging import Judged
 from schedlint.engine.loading import Loaded
 from schedlint.engine.targets import EMPTY
+from schedlint.source.fields import dig, strings_in
 
 _ROOM = ("request-exceeds-node", "insufficient-capacity")
 _VOLUMES = ("missing-reference", "volume-conflict")
@@ -23,12 +24,24 @@ _INFLUENCES = {
     "StorageClass": _VOLUMES,
     "DaemonSet": ("host-port-conflict", *_ROOM),
 }
+# These say that a field names or selects nothing, which a rename in another file can bring about.
+_DANGLING = (
+    "missing-reference",
+    "pod-affinity-unsatisfiable",
+    "affinity-selector-mismatch",
+    "spread-selector-mismatch",
+    "budget-selector-mismatch",
+)
 
 
 class Focus:
-    """A file that gives no object of its own, such as a patch or a values file, may bear on any: all is reported."""
+    """A file that gives no object of its own, such as a patch or a values file, may bear on any: all is reported.
 
-    def __init__(self, loaded: Loaded) -> None:
+    `removed` has the words of the lines that the change took out, where those are known.
+    """
+
+    def __init__(self, loaded: Loaded, removed: frozenset[str]) -> None:
+        self._removed = removed
         self._real = cache(realpath)
         self._files = loaded.target.focus
         if self._files is not None:
@@ -43,12 +56,20 @@ class Focus:
             for entry in (() if self._files is None else filter(self.has, loaded.entries))
             for rule in _INFLUENCES.get(entry.ref.kind, ())
         }
+        self._influenced.update((rule, "") for kind in removed for rule in _INFLUENCES.get(kind, ()))
 
     def involves(self, judged: Judged) -> bool:
         rule = judged.finding.rule
-        return (rule, "") in self._influenced or any(
-            self.has(party) or (rule, party.ref.namespace) in self._influenced for party in judged.parties
+        return (
+            (rule, "") in self._influenced
+            or any(self.has(party) or (rule, party.ref.namespace) in self._influenced for party in judged.parties)
+            or (rule in _DANGLING and self._refers_to_removed(judged))
         )
+
+    def _refers_to_removed(self, judged: Judged) -> bool:
+        places = (place for place in (judged.finding.at, *judged.finding.also) if place.ref == judged.entry.ref)
+        values = [dig(judged.entry.document.data, *place.path) for place in places]
+        return not self._removed.isdisjoint(strings_in(values))
 
     def has_file(self, file: str) -> bool:
         return self._files is None or self._real(file) in self._files

@@ -1,7 +1,5 @@
 """Sorts the paths that a run is given."""
 
-# ruff: noqa: PTH112, PTH118, PTH119
-
 from __future__ import annotations
 
 from itertools import islice

@@ -1,7 +1,5 @@
 """Ignores: in the configuration, in annotations and in comments. Each remembers whether it hid anything."""
 
-# ruff: noqa: PTH100
-
 from __future__ import annotations
 
 from collections import defaultdict

@@ -18,18 +18,24 @@ from schedlint.kube.objects import Objects
 from schedlint.kube.problem import InputError
 from schedlint.kube.refs import ObjectRef
 
-_MOST_CHECKED_FIXES = 20
 _FIXABLE = ("pending", "rollout-stalls", "scale-stalls", "drain-blocks")
 _NOT_APPLIED_TOGETHER = "this holds if the files are applied together, but some here are alternatives to others"
 
+# Is handed the number of each variant with its simulation, which is otherwise dropped.
+Observer = Callable[[int, Context], None]
+
 
 class Judged(NamedTuple):
-    """A finding, the entry that it is about, and the entries that its references lead to."""
+    """A finding, the entry that it is about, and the entries that its references lead to.
+
+    `advice` is what the finding said before fixes were tried on it, and is None if none were.
+    """
 
     finding: Finding
     entry: Entry
     entries: Mapping[ObjectRef, Entry]
     is_about_reading: bool = False
+    advice: tuple[str, ...] | None = None
 
     @property
     def parties(self) -> list[Entry]:
@@ -46,17 +52,21 @@ class Judge:
     ) -> None:
         self._loaded, self._rules, self._is_wanted = loaded, rules, is_wanted
         self._options = Options(loaded.target.survive, rules.policies, rules.__contains__, progress=progress)
-        self._fixes_left = _MOST_CHECKED_FIXES
+        self._fixes_left = 0
         self.found: list[Judged] = []
         self.rows: list[WorkloadRow] = []
         self.errors: list[InternalError] = []
 
-    def judge_all(self) -> None:
-        for variant in self._loaded.variants:
+    def judge_all(self, most_fixes: int, observe: Observer | None = None) -> None:
+        """Fixes are tried for the first `most_fixes` causes."""
+        self._fixes_left = most_fixes
+        for index, variant in enumerate(self._loaded.variants):
             if variant.own:
-                self._judge(variant)
+                context = self._judge(variant)
+                if observe:
+                    observe(index, context)
 
-    def _judge(self, variant: Variant) -> None:
+    def _judge(self, variant: Variant) -> Context:
         applied = apply((*variant.context, *variant.own))
         analysis = self._analyse(applied)
         own = {entry.ref for entry in variant.own}
@@ -70,13 +80,9 @@ class Judge:
         if variant.context:
             found = [judged for judged in found if any(party.ref in own for party in judged.parties)]
         if len(self._loaded.variants) > 1:
-            found = self._proved_in_one_file(found, applied)
-        wanted = [judged.finding for judged in found if self._is_wanted(judged)]
-        causes = sum(map(self._may_have_fixes, wanted))
-        if causes and self._fixes_left > 0:
-            wanted = self._with_fixes(analysis._replace(findings=wanted), applied, self._fixes_left)
-            self._fixes_left -= causes
-        self.found += (Judged(finding, applied.entries[finding.at.ref], applied.entries) for finding in wanted)
+            found = self._proved_in_one_file(found, variant)
+        self.found += self._with_fixes(list(filter(self._is_wanted, found)), analysis, applied)
+        return analysis.context
 
     def _analyse(self, applied: Applied) -> Analysis:
         options = self._options._replace(
@@ -93,14 +99,22 @@ class Judge:
             self.errors.append(internal_error(rules, entry.document.file if entry else self._where(), ref, crash))
         return analysis
 
-    def _with_fixes(self, analysis: Analysis, applied: Applied, most: int) -> list[Finding]:
+    def _with_fixes(self, found: list[Judged], analysis: Analysis, applied: Applied) -> list[Judged]:
+        causes = [index for index, judged in enumerate(found) if self._may_have_fixes(judged.finding)]
+        if not (causes := causes[: self._fixes_left]):
+            return found
+        self._fixes_left -= len(causes)
+        findings = [found[index].finding for index in causes]
         try:
             from schedlint.engine.checked_fixes import with_checked_fixes
 
-            return with_checked_fixes(analysis, applied.documents, self._loaded.read_options, most)
+            analysis = analysis._replace(findings=findings)
+            findings = with_checked_fixes(analysis, applied.documents, self._loaded.read_options, len(causes))
         except Exception as error:
             self.errors.append(internal_error("checked fixes", self._where(), None, error))
-            return list(analysis.findings)
+        for index, finding in zip(causes, findings, strict=True):
+            found[index] = found[index]._replace(finding=finding, advice=found[index].finding.fixes)
+        return found
 
     def _where(self) -> str:
         files = [source.file for source in self._loaded.sources if source.documents]
@@ -128,14 +142,15 @@ class Judge:
                         finding_from(problem, entry.ref, related), entry, applied.entries, is_about_reading=True
                     )
 
-    def _proved_in_one_file(self, found: list[Judged], applied: Applied) -> list[Judged]:
+    def _proved_in_one_file(self, found: list[Judged], variant: Variant) -> list[Judged]:
         """An error stays one only if its own file, applied alone, fails in the same way."""
         errors = [index for index, judged in enumerate(found) if self._severity(judged.finding) == "error"]
         files: dict[str, list[Entry]] = {found[index].entry.unit: [] for index in errors}
-        for entry in applied.entries.values():
+        every = (*variant.context, *variant.own)
+        for entry in every:
             if entry.unit in files:
                 files[entry.unit].append(entry)
-        if not errors or all(len(entries) == len(applied.entries) for entries in files.values()):
+        if not errors or all(len(entries) == len(every) for entries in files.values()):
             return found
         proved = {
             (finding.rule, ref)

@@ -17,7 +17,7 @@ from schedlint.engine.request import Request
 from schedlint.engine.result import InternalError
 from schedlint.engine.targets import Target
 from schedlint.engine.workers import run_jobs
-from schedlint.inventory.fields import nearest
+from schedlint.inventory.fields import likely_meant
 from schedlint.inventory.load import is_inventory, load_cluster
 from schedlint.kube.cluster import Cluster, Version
 from schedlint.kube.problem import InputError
@@ -111,7 +111,7 @@ def _check_survive(target: Target, cluster: Cluster) -> None:
         known = sorted({label for node in cluster.nodes for label in (*node.labels, *node.unknown_labels)})
         for key in keys:
             if key not in known:
-                meant = nearest(key, (*_DOMAINS, *known))
+                meant = likely_meant(key, (*_DOMAINS, *known))
                 hint = f'did you mean "{meant}"?' if meant else "expected node, zone or the key of a label"
                 raise InputError(f'survive: no node of target "{target.name}" has the label "{key}"; {hint}')
 

@@ -1,7 +1,5 @@
 """Paths are compared as real paths, and shown as the user would type them from the working directory."""
 
-# ruff: noqa: PTH109, PTH112, PTH117, PTH118, PTH119, PTH120, PTH206
-
 from __future__ import annotations
 
 import os

@@ -1,15 +1,16 @@
-"""The targets of a run, read but not checked: what `explain` and `simulate` start from."""
+"""A run that keeps what it read and simulated: what `explain` and `simulate` start from."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from schedlint.api.options import ReadOptions
-from schedlint.engine.config import load_config
+from schedlint.checks.context import Context, Options
 from schedlint.engine.entries import Entry, apply
-from schedlint.engine.loading import Loader
+from schedlint.engine.loading import Loaded
 from schedlint.engine.request import Request
-from schedlint.engine.targets import plan
+from schedlint.engine.run import MOST_CHECKED_FIXES, Outcome, Run
+from schedlint.engine.target_run import TargetRun
 from schedlint.kube.cluster import Cluster
 from schedlint.kube.objects import Objects
 from schedlint.kube.problem import InputError, Problem
@@ -22,6 +23,7 @@ class Prepared(NamedTuple):
 
     `refused` has the objects that the API server refuses, as far as they could be read, and `problems` the reasons.
     `broken` is the input that gave no objects. `own` has the objects that no earlier variant has as its own.
+    `context` has the simulation that the findings rest on.
     """
 
     name: str
@@ -32,37 +34,42 @@ class Prepared(NamedTuple):
     documents: dict[ObjectRef, Document]
     broken: tuple[tuple[Problem, Span], ...]
     own: frozenset[ObjectRef]
-    read_options: ReadOptions
+    context: Context
 
 
-def prepare(request: Request) -> list[Prepared]:
-    """Raises InputError, also where there are no manifests."""
-    config = load_config(request.config)
-    targets = plan(request, config).targets
-    prepared = []
-    for loaded in map(Loader(targets, request, config).load, targets):
+def prepare(request: Request) -> tuple[list[Prepared], Outcome]:
+    """With what `check` finds in the same input. Raises InputError, also where there are no manifests."""
+    whole, left = Run(request), MOST_CHECKED_FIXES
+    prepared: list[Prepared] = []
+    results = []
+    for loaded in map(whole.loader.load, whole.plan.targets):
         for error in loaded.errors:
             raise InputError(str(error))
-        broken = tuple(item for source in loaded.sources for item in source.broken)
-        for index, variant in enumerate(loaded.variants):
-            if variant.own or broken:
-                applied = apply((*variant.context, *variant.own))
-                prepared.append(
-                    Prepared(
-                        name=f"{loaded.target.name} ({variant.own[0].unit})" if index else loaded.target.name,
-                        cluster=loaded.cluster,
-                        manifests=applied.manifests,
-                        refused=applied.refused,
-                        problems=_refusals(applied.entries),
-                        documents=applied.documents,
-                        broken=() if index else broken,
-                        own=frozenset(entry.ref for entry in variant.own),
-                        read_options=loaded.read_options,
-                    )
-                )
+        contexts: dict[int, Context] = {}
+        results.append(TargetRun(loaded, whole.settings).result(left, None, contexts.__setitem__))
+        left -= len(results[-1].tried)
+        prepared += _variants(loaded, contexts)
     if not prepared:
         raise InputError(f"no Kubernetes manifests in {', '.join(request.paths) or '.'}")
-    return prepared
+    return prepared, whole.outcome(results)
+
+
+def _variants(loaded: Loaded, contexts: Mapping[int, Context]) -> Iterator[Prepared]:
+    broken = tuple(item for source in loaded.sources for item in source.broken)
+    for index, variant in enumerate(loaded.variants):
+        if variant.own or broken:
+            applied = apply((*variant.context, *variant.own))
+            yield Prepared(
+                name=f"{loaded.target.name} ({variant.own[0].unit})" if index else loaded.target.name,
+                cluster=loaded.cluster,
+                manifests=applied.manifests,
+                refused=applied.refused,
+                problems=_refusals(applied.entries),
+                documents=applied.documents,
+                broken=() if index else broken,
+                own=frozenset(entry.ref for entry in variant.own),
+                context=contexts.get(index) or Context(applied.manifests, loaded.cluster, Options()),
+            )
 
 
 def _refusals(entries: dict[ObjectRef, Entry]) -> dict[ObjectRef, tuple[Problem, ...]]:

@@ -31,7 +31,7 @@ def present(judged: Judged, target: str, rules: Selection) -> Finding:
         notes=(*found.notes, *owned_up),
         event=found.event,
         nodes=found.nodes,
-        fixes=found.fixes,
+        fixes=(*found.fixes, *(judged.entry.document.quoting_advice if found.rule == "unquoted-value" else ())),
         changes=found.changes,
     )
 

@@ -8,7 +8,10 @@ from schedlint.kube.problem import Severity
 
 
 class Request(NamedTuple):
-    """`stdin` is what the path `-` stands for. `deleted` has files that are known to be gone."""
+    """`stdin` is what the path `-` stands for.
+
+    `deleted` has files that are known to be gone, and `removed` the words of lines that are.
+    """
 
     paths: tuple[str, ...] = ()
     config: str | None = None
@@ -26,3 +29,4 @@ class Request(NamedTuple):
     jobs: int = 1
     stdin: bytes = b""
     deleted: tuple[str, ...] = ()
+    removed: frozenset[str] = frozenset()

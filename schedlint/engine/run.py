@@ -29,43 +29,78 @@ Progress = Callable[[str, int, int], None]
 # Starting workers costs about as much as checking this many files, or rendering two units.
 _FILES_WORTH_WORKERS = 200
 _FILES_PER_RENDERING = 70
+MOST_CHECKED_FIXES = 20
 
 
 class Outcome(NamedTuple):
+    """`inputs` has the files that the run rests on."""
+
     report: Report
     config: Config
     edits: list[dict[str, FileEdits]]
+    inputs: tuple[str, ...]
 
 
 def run(request: Request, *, wants_edits: bool = False, progress: Progress | None = None) -> Outcome:
     """Raises InputError."""
-    config = load_config(request.config)
-    rules = Selection(config, request)
-    baseline_file = config.baseline if request.baseline is None else request.baseline
-    baseline = read_baseline(baseline_file) if baseline_file and request.uses_baseline else []
-    planned = plan(request, config)
-    settings = Settings(config, rules, baseline, planned.is_complete, not request.targets, wants_edits)
-    results = _check(planned.targets, Loader(planned.targets, request, config), settings, request.jobs, progress)
-    _require_manifests(planned, results, config)
-    report = _gather(planned, results, settings)._replace(fail_on=request.fail_on or config.fail_on)
-    return Outcome(report, config, [result.edits for result in results])
+    whole = Run(request, wants_edits=wants_edits)
+    return whole.outcome(_check(whole, request.jobs, progress))
 
 
-def _check(
-    targets: Sequence[Target], loader: Loader, settings: Settings, jobs: int, progress: Progress | None
-) -> list[TargetResult]:
+class Run:
+    """What comes before the targets are checked, and after. Raises InputError."""
+
+    def __init__(self, request: Request, *, wants_edits: bool = False) -> None:
+        config = load_config(request.config)
+        rules = Selection(config, request)
+        file = config.baseline if request.baseline is None else request.baseline
+        baseline = read_baseline(file) if file and request.uses_baseline else []
+        self._request = request
+        self.plan = plan(request, config)
+        sees_all_uses = not request.targets
+        self.settings = Settings(
+            config, rules, baseline, self.plan.is_complete, sees_all_uses, wants_edits, request.removed
+        )
+        self.loader = Loader(self.plan.targets, request, config)
+
+    def outcome(self, results: Sequence[TargetResult]) -> Outcome:
+        """`results` has one for each target of the plan."""
+        config = self.settings.config
+        _require_manifests(self.plan, results, config)
+        report = _gather(self.plan, results, self.settings)._replace(fail_on=self._request.fail_on or config.fail_on)
+        return Outcome(report, config, [result.edits for result in results], self._inputs(report))
+
+    def _inputs(self, report: Report) -> tuple[str, ...]:
+        config, targets = self.settings.config, self.plan.targets
+        # An earlier report lies among the loose files, and was skipped; any file of a chart or overlay matters.
+        built = (unit for target in targets for unit in target.units if unit.kind != "files")
+        files = [*report.files, *(file for unit in built for file in (*unit.files, *unit.values))]
+        files += (file for target in targets for file in target.inventory)
+        files += (file for settings in (config.defaults, *config.targets) for file in settings.inventory)
+        files += (rule.file for rule in self.settings.rules.policies)
+        return (*files, *filter(None, (config.file, config.baseline, self._request.baseline)))
+
+
+def _check(whole: Run, jobs: int, progress: Progress | None) -> list[TargetResult]:
+    """A worker knows only of the fixes that it tried itself, so it may try too many; those are taken back here."""
+    targets = whole.plan.targets
     is_alone = len(targets) == 1
+    left_in_process = left = MOST_CHECKED_FIXES
 
     def job(index: int) -> TargetResult:
+        nonlocal left_in_process
         own = progress if is_alone else None
-        loaded = loader.load(targets[index], own and partial(own, "reading files"), jobs if is_alone else 1)
-        return TargetRun(loaded, settings).result(own and partial(own, "checking workloads"))
+        loaded = whole.loader.load(targets[index], own and partial(own, "reading files"), jobs if is_alone else 1)
+        result = TargetRun(loaded, whole.settings).result(left_in_process, own and partial(own, "checking workloads"))
+        left_in_process -= len(result.tried)
+        return result
 
     units = (unit for target in targets for unit in target.units)
     work = sum(len(unit.files) if unit.kind == "files" else _FILES_PER_RENDERING for unit in units)
-    results = []
+    results: list[TargetResult] = []
     for result in run_jobs(job, len(targets), jobs if work >= _FILES_WORTH_WORKERS else 1):
-        results.append(result)
+        results.append(result.with_fixes_for(left))
+        left -= len(results[-1].tried)
         if progress and not is_alone:
             progress("checking targets", len(results), len(targets))
     return results

@@ -8,7 +8,7 @@ from schedlint.checks.catalogue import Rule, builtin_rules, load_policies
 from schedlint.engine.config import Config
 from schedlint.engine.request import Request
 from schedlint.engine.result import SEVERITIES
-from schedlint.inventory.fields import nearest
+from schedlint.inventory.fields import likely_meant
 from schedlint.kube.problem import InputError, Severity
 
 
@@ -37,7 +37,7 @@ class Selection(Mapping[str, Rule]):
         return set(rules)
 
     def unknown(self, rule: str) -> str:
-        meant = nearest(rule, self.known)
+        meant = likely_meant(rule, self.known)
         return f'there is no rule "{rule}"; ' + (
             f'did you mean "{meant}"?' if meant else "`schedlint rules` lists them"
         )

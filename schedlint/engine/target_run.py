@@ -10,7 +10,7 @@ from schedlint.engine.config import Config
 from schedlint.engine.fixing import FileEdits, safe_edits
 from schedlint.engine.focus import Focus
 from schedlint.engine.ignores import Ignore, Ignores
-from schedlint.engine.judging import Judge, Judged
+from schedlint.engine.judging import Judge, Judged, Observer
 from schedlint.engine.loading import Loaded, Progress
 from schedlint.engine.presenting import present, present_broken
 from schedlint.engine.result import Finding, InternalError, Skipped, TargetSummary, WorkloadRow
@@ -26,10 +26,14 @@ class Settings(NamedTuple):
     is_complete: bool
     sees_all_uses: bool
     wants_edits: bool
+    removed: frozenset[str]
 
 
 class TargetResult(NamedTuple):
-    """`has_input` is false if no file was even meant as a manifest. `ignores` are those that may be judged unused."""
+    """`has_input` is false if no file was even meant as a manifest. `ignores` are those that may be judged unused.
+
+    `tried` has the place among `findings` of each that fixes were tried on, with the advice that it had before.
+    """
 
     summary: TargetSummary
     has_input: bool
@@ -43,22 +47,31 @@ class TargetResult(NamedTuple):
     used: set[Ignore]
     spent: set[int]
     edits: dict[str, FileEdits]
+    tried: list[tuple[int, tuple[str, ...]]]
+
+    def with_fixes_for(self, most: int) -> TargetResult:
+        """As if fixes had been tried for the first `most` causes alone."""
+        findings = list(self.findings)
+        for index, advice in self.tried[most:]:
+            findings[index] = findings[index]._replace(changes=(), fixes=advice)
+        return self._replace(findings=findings, tried=self.tried[:most])
 
 
 class TargetRun:
     def __init__(self, loaded: Loaded, settings: Settings) -> None:
         self._loaded, self._settings, self._rules = loaded, settings, settings.rules
         self._name = loaded.target.name
-        self._focus = Focus(loaded)
+        self._focus = Focus(loaded, settings.removed)
         self._ignores = Ignores(loaded, settings.config)
         self._sieve = Sieve(settings.baseline, settings.config)
         self._ignored = 0
 
-    def result(self, progress: Progress | None) -> TargetResult:
+    def result(self, most_fixes: int, progress: Progress | None, observe: Observer | None = None) -> TargetResult:
         loaded, cluster = self._loaded, self._loaded.cluster
         judge = Judge(loaded, self._rules, self._is_wanted, progress)
-        judge.judge_all()
-        findings = [*self._broken(), *(present(judged, self._name, self._rules) for judged in judge.found)]
+        judge.judge_all(most_fixes, observe)
+        broken = list(self._broken())
+        findings = [*broken, *(present(judged, self._name, self._rules) for judged in judge.found)]
         objects = sum(map(self._focus.has, loaded.entries))
         return TargetResult(
             summary=TargetSummary(self._name, loaded.target.inventory, objects, len(cluster.nodes) if cluster else 0),
@@ -73,6 +86,7 @@ class TargetRun:
             used=self._ignores.used,
             spent=self._sieve.spent,
             edits=safe_edits(judge.found) if self._settings.wants_edits else {},
+            tried=[(at, each.advice) for at, each in enumerate(judge.found, len(broken)) if each.advice is not None],
         )
 
     def _is_wanted(self, judged: Judged) -> bool:

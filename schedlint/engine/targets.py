@@ -64,16 +64,43 @@ class _Planner:
     def plan(self) -> Plan:
         request, config, given = self._request, self._config, self._given
         names = [settings.name for settings in config.targets]
-        targets = [target for settings in config.targets if (target := self._configured(settings))]
+        targets = [target for each in config.targets if (target := self._with_stdin(self._configured(each), each))]
         if not request.targets or not set(request.targets) <= set(names):
             targets += self._discovered(LOOSE if LOOSE not in names else f"not {LOOSE}")
         self._refuse_unknown_targets([*names, *(target.name for target in targets)])
         self._account_for_gone()
         chosen = [target for target in targets if not request.targets or target.name in request.targets]
+        if request.targets:
+            self._account_for_unchosen(chosen)
         covers_root = self._wants_all or given.in_folder(config.root)
         skipped = tuple(Skipped(*item) for item in self._skipped.items())
         folders = () if request.targets else tuple(given.folders.values())
         return Plan(tuple(chosen), skipped, folders, covers_root and not request.targets)
+
+    def _with_stdin(self, target: Target | None, settings: TargetConfig) -> Target | None:
+        """Standard input gets the settings of a target that `--target` names, in place of the target's own files."""
+        if not (self._given.has_stdin and settings.name in self._request.targets):
+            return target
+        target = target or self._target(settings.name, (), settings)
+        return target._replace(
+            stdin=self._piped(settings), focus=target.focus and target.focus | {realpath(STDIN_NAME)}
+        )
+
+    def _piped(self, settings: TargetConfig) -> Unit:
+        return self._set_up(Unit("files", STDIN_NAME, ".", (STDIN_NAME,)), settings)
+
+    def _account_for_unchosen(self, chosen: Sequence[Target]) -> None:
+        """What `--target` leaves out must not seem to have passed."""
+        given, outside = self._given, f"not part of the target {' or '.join(self._request.targets)}"
+        if given.has_stdin and not any(target.stdin for target in chosen):
+            raise InputError(f"--target: standard input is {outside}; only a configured target can take it")
+        if given.folders and not chosen:
+            raise InputError(f"--target: {', '.join(given.folders.values())} is {outside}")
+        held = {real for target in chosen for unit in target.units for real in _real_files(unit)}
+        held.update(real for target in chosen for real in target.focus or ())
+        for real, file in given.files.items():
+            if real not in held:
+                self._skipped.setdefault(file, outside)
 
     def _refuse_unknown_targets(self, names: list[str]) -> None:
         for name in self._request.targets:
@@ -135,7 +162,8 @@ class _Planner:
         configured = [realpath(path) for settings in self._config.targets for path in settings.paths]
         folders = {self._config.root: shown(self._config.root), **given.folders} if is_affected else given.folders
         unclaimed = [path for real, path in folders.items() if not any(is_within(real, root) for root in configured)]
-        units, skipped = self._discover([*unclaimed, *given.files.values(), *given.builders_of_gone()])
+        paths = [*unclaimed, *given.files.values(), *given.builders_of_gone()]
+        units, skipped = self._discover(paths, asks_repository=True)
         self._skipped.update((file, why) for file, why in skipped if realpath(file) not in self._claimed)
         targets = []
         for unit in filter(None, map(self._unclaimed, units)):
@@ -143,13 +171,12 @@ class _Planner:
             root = realpath(unit.root)
             gone = {real for real in given.gone if unit.kind != "files" and involves(unit, [real])}
             self._held_gone |= gone
-            is_whole = unit.kind == "files" or is_affected or gone or given.in_folder(root)
+            is_whole = not unit.name or is_affected or gone or given.in_folder(root)
             targets.append(target if is_whole else self._focused(target))
         if given.has_stdin:
-            piped = self._set_up(Unit("files", STDIN_NAME, ".", (STDIN_NAME,)), defaults)
             loose = next((each for each in targets if each and each.name == loose_name), None)
             targets = [each for each in targets if each is not loose]
-            targets.insert(0, (loose or self._target(loose_name, (), defaults))._replace(stdin=piped))
+            targets.insert(0, (loose or self._target(loose_name, (), defaults))._replace(stdin=self._piped(defaults)))
         return [target for target in targets if target]
 
     def _name(self, unit: Unit) -> str:
@@ -164,10 +191,12 @@ class _Planner:
         files = tuple(file for file in unit.files if realpath(file) not in self._claimed)
         return None if not files else unit._replace(files=files) if unit.kind == "files" else unit
 
-    def _discover(self, paths: Sequence[str]) -> tuple[list[Unit], list[tuple[str, str]]]:
+    def _discover(
+        self, paths: Sequence[str], *, asks_repository: bool = False
+    ) -> tuple[list[Unit], list[tuple[str, str]]]:
         if not paths:
             return [], []
-        found = discover(paths, self._config.exclude, self._config.root)
+        found = discover(paths, self._config.exclude, self._config.root, asks_repository=asks_repository)
         units, skipped = [], list(found.skipped)
         for unit in found.units:
             if unit.kind == "files":
@@ -190,7 +219,7 @@ class _Planner:
         )
 
     def _target(self, name: str, units: Iterable[Unit], settings: TargetConfig) -> Target:
-        survive = self._request.survive or settings.survive
+        survive = tuple(key for keys in self._request.survive for key in keys.split(",")) or settings.survive
         return Target(name, tuple(units), self._inventory(settings), self._version or settings.version, survive)
 
 

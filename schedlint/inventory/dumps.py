@@ -8,10 +8,11 @@ from typing import Any
 
 from schedlint.api.reader import ReadOptions, read_object
 from schedlint.inventory.draft import Draft
-from schedlint.inventory.fields import Field, nearest
+from schedlint.inventory.fields import Field
 from schedlint.inventory.providers import with_provider_facts
 from schedlint.inventory.replicas import likeness, replica_of
 from schedlint.kube.nodes import Node
+from schedlint.kube.spelling import nearest
 from schedlint.kube.workloads import Workload
 from schedlint.source.document import Document
 

@@ -7,34 +7,29 @@ from typing import Any
 
 from schedlint.kube.problem import FieldPath, InputError, dotted
 from schedlint.kube.quantity import parse_quantity
+from schedlint.kube.spelling import nearest
 from schedlint.kube.taints import EFFECTS, Taint, parse_taint
+from schedlint.kube.words import plain
 from schedlint.source.document import Document
 
 _LONGEST_QUOTE = 80
-
-
-def printable(text: str) -> str:
-    """The text with its control characters spelt out, so that it cannot drive a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+_ALIKE = 0.6
 
 
 def quoted(text: object) -> str:
     shown = str(text)
-    return f'"{printable(shown[:_LONGEST_QUOTE])}{"..." if len(shown) > _LONGEST_QUOTE else ""}"'
+    return f'"{plain(shown[:_LONGEST_QUOTE])}{"..." if len(shown) > _LONGEST_QUOTE else ""}"'
 
 
-def nearest(word: object, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
-    import difflib
-
-    by_lower = {choice.lower(): choice for choice in choices}
-    matches = difflib.get_close_matches(str(word).lower()[:_LONGEST_QUOTE], by_lower, 1, cutoff)
-    return by_lower[matches[0]] if matches else None
+def likely_meant(word: object, choices: Iterable[str]) -> str | None:
+    """For a name that is known to be wrong, so that a loose likeness is worth a hint."""
+    return nearest(str(word), choices, _ALIKE)
 
 
 def suggestion(word: object, choices: Iterable[str]) -> str:
     """The end of a message about a wrong name: the nearest right one, or else all of them."""
     choices = list(choices)
-    if match := nearest(word, choices):
+    if match := likely_meant(word, choices):
         return f"; did you mean {quoted(match)}?"
     return f"; expected one of {', '.join(choices)}" if choices else ""
 
@@ -66,7 +61,7 @@ class Field:
     def describe(self, message: str, on_key: bool = False) -> str:
         span = self.document.locate(self.path, on_key)
         name = dotted((*self.document.prefix, *self.path))
-        return printable(f"{span.file}:{span.line}:{span.column}: {f'{name}: ' if name else ''}{message}")
+        return plain(f"{span.file}:{span.line}:{span.column}: {f'{name}: ' if name else ''}{message}")
 
     def error(self, message: str, on_key: bool = False) -> InputError:
         return InputError(self.describe(message, on_key))

@@ -8,11 +8,12 @@ from typing import Any
 
 from schedlint.inventory import dumps
 from schedlint.inventory.draft import Draft
-from schedlint.inventory.fields import Field, printable, quoted
+from schedlint.inventory.fields import Field, quoted
 from schedlint.inventory.providers import shows_cluster_autoscaler
 from schedlint.kube.cluster import Cluster, Version
 from schedlint.kube.objects import Objects
 from schedlint.kube.problem import InputError
+from schedlint.kube.words import plain
 from schedlint.source.reader import read_documents
 
 _EKSCTL = ("eksctl.io", "ClusterConfig")
@@ -27,13 +28,13 @@ def load_cluster(paths: Sequence[Path], version: Version | None = None) -> Clust
     for path in {Path(path).absolute(): path for path in paths}.values():
         documents = read_documents(path)
         if not documents:
-            raise InputError(printable(f"{path}: the inventory is empty"))
+            raise InputError(plain(f"{path}: the inventory is empty"))
         for document in documents:
             for item in dumps.unpack(document, {}):
                 _read(Field.root(item), draft)
     if not draft.nodes and not draft.provisioners:
         raise InputError(
-            f"{printable(', '.join(map(str, paths)))}: the inventory has no nodes; "
+            f"{plain(', '.join(map(str, paths)))}: the inventory has no nodes; "
             "declare pools, or add the output of `kubectl get nodes -o yaml` as another inventory"
         )
     if draft.running:

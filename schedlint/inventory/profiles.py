@@ -6,9 +6,10 @@ from typing import Any
 
 from schedlint.api.reader import ReadOptions, read_object
 from schedlint.inventory.draft import Draft
-from schedlint.inventory.fields import Field, nearest, quoted, suggestion
+from schedlint.inventory.fields import Field, quoted, suggestion
 from schedlint.kube.cluster import Profile
 from schedlint.kube.pods import DEFAULT_SCHEDULER, PodSpec
+from schedlint.kube.spelling import nearest
 from schedlint.kube.workloads import Workload
 from schedlint.source.document import Document
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from schedlint.inventory.draft import Draft
-from schedlint.inventory.fields import Field, nearest, quoted
+from schedlint.inventory.fields import Field, likely_meant, quoted
 from schedlint.kube.labels import CONTROLLER_REVISION_HASH, POD_INDEX, POD_NAME, POD_TEMPLATE_HASH
 from schedlint.kube.pods import Volume
 from schedlint.kube.refs import ObjectRef
@@ -47,7 +47,7 @@ def _owner(field: Field, draft: Draft) -> Workload:
 
 
 def _unknown(field: Field, what: str, known: list[str]) -> Exception:
-    match = nearest(field.value, known)
+    match = likely_meant(field.value, known)
     return field.error(
         f"the inventory has no {what} {quoted(field.value)}" + (f"; did you mean {quoted(match)}?" if match else "")
     )

@@ -14,9 +14,9 @@ from schedlint.engine.api import check
 from schedlint.engine.result import Report
 from schedlint.engine.workers import cores
 from schedlint.kube.problem import InputError, Severity
+from schedlint.kube.words import plain
 from schedlint.report import github, job_summary
 from schedlint.report.formats import Options, render
-from schedlint.report.terminal import plain
 from schedlint.source.edits import write_atomically
 
 _COULD_NOT_RUN = 2

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 
 from schedlint.engine.paths import STDIN_NAME
 from schedlint.engine.result import Position, Report
+from schedlint.kube.words import plain
 from schedlint.report.formats import Options
 from schedlint.report.repository import repository_paths
 from schedlint.report.summary import caveats, totals
-from schedlint.report.terminal import plain
 from schedlint.report.wording import described
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from schedlint.engine.result import Report
+from schedlint.kube.words import plain
 from schedlint.report.formats import Options
 from schedlint.report.json import one_item_a_line
 from schedlint.report.repository import repository_paths
 from schedlint.report.summary import with_unchecked
-from schedlint.report.terminal import plain
 
 _SEVERITIES = {"error": "critical", "warning": "major", "note": "info"}
 

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from html import escape
 
 from schedlint.engine.result import SEVERITIES, Finding, Report
+from schedlint.kube.words import counted, plain
 from schedlint.report.formats import Options
 from schedlint.report.summary import caveats, totals
-from schedlint.report.terminal import plain
 from schedlint.report.text import finding_lines
-from schedlint.report.wording import counted
 
 _MOST_FINDINGS = 100
 _MOST_BYTES = 900_000  # GitHub drops a summary of over 1 MiB

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from schedlint.engine.result import Finding, Report, in_order
+from schedlint.kube.words import plain
 from schedlint.report.formats import Options
 from schedlint.report.summary import NOT_CHECKED, with_unchecked
-from schedlint.report.terminal import plain
 from schedlint.report.wording import described, place
 
 _TALLIES = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}

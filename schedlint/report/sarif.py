@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 from schedlint.checks.catalogue import Rule
 from schedlint.engine.result import Finding, Position, Report
+from schedlint.kube.words import plain
 from schedlint.report.formats import Options
 from schedlint.report.repository import repository_paths
 from schedlint.report.summary import caveats, with_unchecked
-from schedlint.report.terminal import plain
 from schedlint.report.wording import described
 from schedlint.version import __version__
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from schedlint.engine.result import Position
-from schedlint.report.terminal import paint, plain, width
+from schedlint.kube.words import plain
+from schedlint.report.terminal import paint, width
 from schedlint.report.wording import place
 
 _LONGEST_LINE = 140

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from schedlint.engine.result import SEVERITIES, Finding, Report
-from schedlint.report.terminal import plain
-from schedlint.report.wording import counted, some_of
+from schedlint.kube.words import counted, plain
+from schedlint.report.wording import some_of
 
 NOT_CHECKED = "not-checked"
 

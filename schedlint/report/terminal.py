@@ -7,13 +7,6 @@ from unicodedata import category, east_asian_width
 _STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "good": "1;32", "frame": "1;34", "bold": "1"}
 
 
-def plain(text: str) -> str:
-    """One line, in which control characters, bidi marks and whatever else is invisible are spelt as escapes."""
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
 def width(text: str) -> int:
     """The cells that plain text takes."""
     if text.isascii():

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from schedlint.engine.result import Finding, Report
+from schedlint.kube.words import plain
 from schedlint.report.formats import Options
 from schedlint.report.snippet import gutter_width, snippet
 from schedlint.report.summary import caveats, totals
-from schedlint.report.terminal import paint, plain
+from schedlint.report.terminal import paint
 from schedlint.report.wording import remarks
 
 

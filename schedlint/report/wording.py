@@ -5,13 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from schedlint.engine.result import Finding, Position, Report
-from schedlint.report.terminal import plain
+from schedlint.kube.words import plain
 
 _NAMED = 5
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def some_of(things: Sequence[object]) -> str:
@@ -38,7 +34,7 @@ def remarks(finding: Finding, report: Report) -> Iterator[tuple[str, str]]:
     if finding.event:
         yield "event", finding.event
     for change in finding.changes:
-        yield "fix (checked)", change.text
+        yield f"fix (checked in {finding.target})" if finding.other_targets else "fix (checked)", change.text
     for fix in advice(finding):
         yield "fix", fix
 

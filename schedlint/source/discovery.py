@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import cache
 from os.path import abspath, isdir, isfile, join, lexists, realpath
 from typing import NamedTuple
 
 from schedlint.kube.problem import InputError
+from schedlint.source.gitops import Claim, find_claims
 from schedlint.source.kustomization import Kustomizations
 from schedlint.source.manifests import CHART_NAME
 from schedlint.source.paths import folder_of, is_within, repository_root, resolve, upward
@@ -22,10 +24,14 @@ class Discovery(NamedTuple):
     skipped: tuple[tuple[str, str], ...]  # a file, and why no unit has it
 
 
-def discover(paths: Sequence[StrPath], exclude: Sequence[str] = (), base: StrPath = ".") -> Discovery:
+def discover(
+    paths: Sequence[StrPath], exclude: Sequence[str] = (), base: StrPath = ".", *, asks_repository: bool = False
+) -> Discovery:
     """`exclude` has .gitignore's syntax, relative to `base`. Raises InputError for a path that does not exist.
 
     A file that a kustomization or chart outside the paths uses is widened to the top-level units that hold it.
+    With `asks_repository`, Flux and Argo CD objects outside the paths count too, so that a part of a repository
+    is read as it is when the whole is.
     """
     patterns = exclude_patterns(exclude, os.fspath(base))
     listing = Listing(patterns)
@@ -41,14 +47,29 @@ def discover(paths: Sequence[StrPath], exclude: Sequence[str] = (), base: StrPat
             listing.add_file(path)
             named.append(path)
             parents.append(folder_of(path))
-    kustomizations = Kustomizations()
-    survey = Survey(listing, kustomizations)
-    units = survey.rendered_units()
-    held = _held_from_above(survey, kustomizations, dict.fromkeys(parents))
-    for scope in dict.fromkeys([*map(_search_scope, held.values()), *_scopes_of_patches(survey, named, held)]):
+
+    @cache
+    def listing_of(scope: str) -> Listing:
         around = Listing(patterns)
         around.add_folder(scope)
-        units += _holders(survey, Survey(around, kustomizations).rendered_units(), units)
+        return around
+
+    repositories = _repositories_around(paths, parents) if asks_repository else []
+    outer = {real: file for repository in repositories for real, file in listing_of(repository).files.items()}
+    claims = find_claims({**outer, **listing.files}.values())
+    kustomizations = Kustomizations()
+    survey = Survey(listing, kustomizations, claims)
+    units = survey.rendered_units()
+    held = _held_from_above(survey, kustomizations, dict.fromkeys(parents))
+    scopes = [*map(_search_scope, held.values()), *_scopes_of_patches(survey, named, held)]
+    changed = set(map(realpath, named))
+    if any(_bears_on(claim, survey, changed) for claim in claims):
+        scopes += repositories
+    for scope in dict.fromkeys(scopes):
+        around = listing_of(scope)
+        wide = Survey(around, kustomizations, claims if scope in repositories else find_claims(around.files.values()))
+        candidates = [*wide.rendered_units(), *(wide.delivered_units() if scope in repositories else ())]
+        units += _holders(survey, candidates, units, changed)
     for file in held.keys() & survey.left.keys():
         survey.skipped[survey.left.pop(file)] = "part of a kustomization or chart that is not checked by itself"
     return Discovery((*survey.loose_units(), *units), tuple(sorted(survey.skipped.items())))
@@ -69,13 +90,27 @@ def _own(unit: Unit, files: Iterable[str]) -> list[str]:
     return [file for file in files if file in paths or file.startswith(prefixes)]
 
 
-def _holders(survey: Survey, candidates: list[Unit], known: list[Unit]) -> list[Unit]:
-    """The candidates that read a file that is left, which is then no longer loose."""
+def _repositories_around(paths: Sequence[StrPath], parents: Iterable[str]) -> list[str]:
+    """Those that are not given whole. `parents` has the folder above each path."""
+    given = {realpath(path) for path in paths if isdir(path)}
+    found = {realpath(root): root for root in filter(None, map(repository_root, dict.fromkeys(parents)))}
+    return [root for real, root in found.items() if real not in given]
+
+
+def _bears_on(claim: Claim, survey: Survey, changed: set[str]) -> bool:
+    """Whether what a Flux or Argo CD object deploys may hold a loose file, or depend on a changed one."""
+    settings = (*claim.unit.values, *([claim.unit.delivery.file] if claim.unit.delivery else ()))
+    return bool(survey.below(realpath(claim.unit.root))) or not changed.isdisjoint(map(realpath, settings))
+
+
+def _holders(survey: Survey, candidates: list[Unit], known: list[Unit], changed: set[str]) -> list[Unit]:
+    """The candidates that read a file that is left, which is then no longer loose, or that a changed file deploys."""
     owned = [(unit, _own(unit, survey.left)) for unit in candidates]
     for file in (file for _, files in owned for file in files):
         survey.left.pop(file, None)
     roots = {realpath(unit.root) for unit in known}
-    return [unit for unit, files in owned if files and realpath(unit.root) not in roots]
+    wanted = (unit for unit, files in owned if files or (unit.delivery and realpath(unit.delivery.file) in changed))
+    return [unit for unit in wanted if realpath(unit.root) not in roots]
 
 
 def _held_from_above(survey: Survey, kustomizations: Kustomizations, parents: Iterable[str]) -> dict[str, str]:

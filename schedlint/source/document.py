@@ -13,7 +13,7 @@ from schedlint.source.text import SourceText, Span, decode, read_bytes
 if TYPE_CHECKING:
     from schedlint.source.positions import Node
 
-__all__ = ["Document", "SourceFile", "Span", "lines_of"]
+__all__ = ["Document", "Place", "SourceFile", "Span", "lines_of"]
 
 
 class Document:
@@ -30,6 +30,11 @@ class Document:
         self.problems = problems
         self.parsed = parsed
         self.prefix = prefix
+
+    @property
+    def quoting_advice(self) -> tuple[str, ...]:
+        """What it takes, besides quotes, for a value to stay a string."""
+        return ()
 
     def locate(self, path: FieldPath, on_key: bool = False) -> Span:
         """A scalar's span. For a collection, an empty value or an absent field, that of the nearest key above."""
@@ -49,6 +54,10 @@ class Document:
         node = None if not trail else trail[-2].keys.get(path[-1]) if on_key and path else trail[-1]
         return node.text if node else None
 
+    def editable(self, path: FieldPath) -> Place | None:
+        """Where an edit of a file's text changes this field, and only in the way that it changes the text."""
+        return self, path
+
     def trail(self, path: FieldPath) -> list[Node]:
         """The nodes from the root down to the field; empty if the field is absent."""
         path = (*self.prefix, *path)
@@ -58,6 +67,9 @@ class Document:
     def lines(self, file: str) -> Sequence[str]:
         """The lines of a file that `locate` named, for snippets. The data of Secrets is masked."""
         return lines_of(file, self.parsed.source)
+
+
+Place = tuple[Document, FieldPath]
 
 
 class SourceFile(NamedTuple):

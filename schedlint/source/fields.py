@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from schedlint.kube.problem import FieldPath, InputError
@@ -47,3 +48,12 @@ def readable_documents(file: str) -> list[Document]:
         return read_documents(file)
     except InputError:
         return []
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Every string that is a value, at any depth."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(item)

@@ -18,7 +18,7 @@ from schedlint.source.reader import read_manifests
 from schedlint.source.text import decode, read_bytes
 from schedlint.source.unit import Delivery, Unit
 
-_MARKS = (b".toolkit.fluxcd.io/", b"argoproj.io/v1alpha1")
+_MARKS = (b"kustomize.toolkit.fluxcd.io/", b"source.toolkit.fluxcd.io/", b"argoproj.io/v1alpha1")
 _SEARCHED_BYTES = 2**20
 _OVERLAY_FIELDS = ("patches", "components", "namePrefix", "nameSuffix", "replicas", "commonLabels", "namespace")
 
@@ -59,7 +59,7 @@ def _has_mark(file: str) -> bool:
             os.close(descriptor)
     except OSError:
         return False
-    return _MARKS[0] in data or _MARKS[1] in data
+    return any(map(data.__contains__, _MARKS))
 
 
 def _flux(document: Document, urls: dict[str, str]) -> Iterator[Claim]:

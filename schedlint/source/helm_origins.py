@@ -12,7 +12,7 @@ from os.path import isfile
 from typing import Any, NamedTuple
 
 from schedlint.kube.problem import FieldPath
-from schedlint.source.document import Document, Span, lines_of
+from schedlint.source.document import Document, Place, Span, lines_of
 from schedlint.source.fields import dig, readable_documents
 from schedlint.source.manifests import CHART_NAME
 from schedlint.source.paths import resolve
@@ -70,28 +70,45 @@ class Template(NamedTuple):
     chart: Chart
     subcharts: tuple[str, ...]
 
+    @property
+    def is_template(self) -> bool:
+        return True
+
     def locate(self, data: dict[str, Any], path: FieldPath, on_key: bool) -> Span:
+        lines, found = self._deepest(data, path)
+        if not (on_key and found.depth == len(path)) and (place := self._in_any_values(data, path, lines, found)):
+            return place[0].locate(place[1], on_key)
+        return self._span(lines, found, on_key or found.depth < len(path))
+
+    def place(self, data: dict[str, Any], path: FieldPath) -> Place | None:
+        return self._in_any_values(data, path, *self._deepest(data, path))
+
+    def _deepest(self, data: dict[str, Any], path: FieldPath) -> tuple[Sequence[str], _Found]:
         lines = lines_of(self.file) if self.file != self.chart.file else ()
         start, end = _document_range(lines, data["kind"])
-        found = max(_follow(lines, path, _Found(0, start - 1, end)), key=lambda each: each.depth)
-        is_literal = _is_literal(lines, found)
-        if found.depth == len(path) and (on_key or is_literal):
-            return self._span(lines, found, on_key)
-        for reference in () if is_literal else _references(lines, found):
-            if span := self._in_values((*reference, *path[found.depth :]), len(reference), dig(data, *path), on_key):
-                return span
-        return self._by_value(data, path, on_key) or self._span(lines, found, found.depth < len(path))
+        return lines, max(_follow(lines, path, _Found(0, start - 1, end)), key=lambda each: each.depth)
 
-    def _in_values(self, path: FieldPath, known: int, wanted: Any, on_key: bool) -> Span | None:
+    def _in_any_values(
+        self, data: dict[str, Any], path: FieldPath, lines: Sequence[str], found: _Found
+    ) -> Place | None:
+        is_literal = _is_literal(lines, found)
+        if found.depth == len(path) and is_literal:
+            return None
+        for reference in () if is_literal else _references(lines, found):
+            if place := self._in_values((*reference, *path[found.depth :]), len(reference), dig(data, *path)):
+                return place
+        return self._by_value(data, path)
+
+    def _in_values(self, path: FieldPath, known: int, wanted: Any) -> Place | None:
         """For a field that is absent, its nearest parent within the first `known` steps' value."""
         for length in range(len(path), len(path) - 1 if wanted is not None else known - 1, -1):
             for document, prefix in self.chart.values(self.subcharts):
                 value = dig(document.data, *prefix, *path[:length])
                 if document.trail((*prefix, *path[:length])) and (wanted is None or _gives(value, wanted)):
-                    return document.locate((*prefix, *path[:length]), on_key)
+                    return document, (*prefix, *path[:length])
         return None
 
-    def _by_value(self, data: dict[str, Any], path: FieldPath, on_key: bool) -> Span | None:
+    def _by_value(self, data: dict[str, Any], path: FieldPath) -> Place | None:
         """Where a helper template hides the reference: the same value under the same keys in a values file."""
         wanted = dig(data, *path)
         if wanted is None or not path:
@@ -100,7 +117,7 @@ class Template(NamedTuple):
             places = [place for place in _places(dig(document.data, *prefix), (), wanted) if place[-1:] == path[-1:]]
             closest = [place for place in places if place[-2:] == path[-2:]] or places
             if len(closest) == 1:
-                return document.locate((*prefix, *closest[0]), on_key)
+                return document, (*prefix, *closest[0])
         return None
 
     def _span(self, lines: Sequence[str], found: _Found, on_key: bool) -> Span:

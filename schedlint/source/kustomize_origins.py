@@ -12,10 +12,10 @@ from os.path import isdir
 from typing import Any, NamedTuple
 
 from schedlint.kube.problem import FieldPath
-from schedlint.source.document import Document, Span
+from schedlint.source.document import Document, Place, Span
 from schedlint.source.fields import dig, items_at, mapping_at, text_at
 from schedlint.source.kustomization import RESOURCE_FIELDS, Kustomization, Kustomizations
-from schedlint.source.kustomize_patches import Layer, Patched
+from schedlint.source.kustomize_patches import Layer, Match, Patched
 from schedlint.source.reader import read_manifests
 from schedlint.source.text import start_of
 
@@ -31,18 +31,33 @@ class Source(NamedTuple):
     namespace: str = ""
     passed: tuple[Patched, ...] = ()
 
+    @property
+    def is_template(self) -> bool:
+        return False
+
     def locate(self, data: dict[str, Any], path: FieldPath, on_key: bool) -> Span:
         if self.document is None:
             return start_of(self.file)
+        return self._setter(self.document, data, path).locate(on_key)
+
+    def place(self, data: dict[str, Any], path: FieldPath) -> Place | None:
+        """Only in a manifest or a patch file of an object's shape, where the field is what it is in the output."""
+        if self.document is None:
+            return None
+        match = self._setter(self.document, data, path)
+        is_plain = not (match.layer.host or match.layer.written_at)
+        return (match.layer.document, match.path) if is_plain and match.depth == len(path) else None
+
+    def _setter(self, written: Document, data: dict[str, Any], path: FieldPath) -> Match:
         wanted = dig(data, *path)
-        matches = [match for layer in self._layers(self.document) if (match := layer.nearest(data, path))]
+        matches = [match for layer in self._layers(written) if (match := layer.nearest(data, path))]
         # A patch that merely passes through the same parents, or repeats a name, did not set the field.
         is_set = len(path) > 1 and not _is_identity(path)
         ranks = [
             (match.depth, match.value == wanted, order if is_set and match.depth == len(path) else -order)
             for order, match in enumerate(matches)
         ]
-        return matches[ranks.index(max(ranks))].locate(on_key)
+        return matches[ranks.index(max(ranks))]
 
     def _layers(self, written: Document) -> Iterator[Layer]:
         yield Layer(written, (), ())

@@ -11,6 +11,8 @@ def resolve(folder: str, reference: str) -> str:
     """The shortest spelling of `reference` from `folder` that still names the same file."""
     joined = join(folder, reference)
     short = normpath(joined)
+    if short.startswith(os.pardir):
+        short = relpath(short)  # it may come back down towards the working directory
     return short if ".." not in joined or realpath(short) == realpath(joined) else realpath(joined)
 
 

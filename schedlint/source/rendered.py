@@ -6,8 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from schedlint.kube.problem import FieldPath
-from schedlint.source.document import Document, SourceFile, Span
+from schedlint.source.document import Document, Place, SourceFile, Span
+from schedlint.source.fields import dig
 from schedlint.source.text import start_of
+
+_QUOTE_IN_TEMPLATE = "where a template prints the value, also add `| quote` there"
 
 
 class Origin(Protocol):
@@ -16,11 +19,17 @@ class Origin(Protocol):
     @property
     def file(self) -> str: ...
 
+    @property
+    def is_template(self) -> bool: ...
+
     def locate(self, data: dict[str, Any], path: FieldPath, on_key: bool) -> Span: ...
+
+    def place(self, data: dict[str, Any], path: FieldPath) -> Place | None:
+        """The field of a YAML file that gave a value, where that is known."""
 
 
 class RenderedDocument(Document):
-    """`data` and `written` are those of the rendered text, which is what gets applied."""
+    """`data` is that of the rendered text, which is what gets applied."""
 
     __slots__ = ("origin",)
     rendered = True
@@ -30,10 +39,29 @@ class RenderedDocument(Document):
         self.file = origin.file
         self.origin = origin
 
+    @property
+    def quoting_advice(self) -> tuple[str, ...]:
+        return (_QUOTE_IN_TEMPLATE,) if self.origin.is_template else ()
+
     def locate(self, path: FieldPath, on_key: bool = False) -> Span:
         if self.data["kind"] == "Secret" and path[:1] in (("data",), ("stringData",)):
             path = ()  # a snippet of a values file or a patch would show the data
         return self.origin.locate(self.data, path, on_key)
+
+    def written(self, path: FieldPath, on_key: bool = False) -> str | None:
+        """The source's spelling, since a program prints `1.10` as 1.1, and `0123` as 83."""
+        place = None if on_key else self._source_of(path)
+        return place[0].written(place[1]) if place else super().written(path, on_key)
+
+    def editable(self, path: FieldPath) -> Place | None:
+        return None if self.origin.is_template else self._source_of(path)
+
+    def _source_of(self, path: FieldPath) -> Place | None:
+        if place := self.origin.place(self.data, path):
+            given, printed = dig(place[0].data, *place[1]), dig(self.data, *path)
+            if given == printed and isinstance(given, bool) == isinstance(printed, bool):
+                return place
+        return None
 
 
 def trace(

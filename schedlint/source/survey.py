@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from os.path import dirname, isdir, isfile, join, realpath
 from typing import Any
 
 from schedlint.source.fields import dig, items_at, readable_documents
-from schedlint.source.gitops import Claim, find_claims
+from schedlint.source.gitops import Claim
 from schedlint.source.kustomization import Kustomization, Kustomizations
 from schedlint.source.manifests import CHART_NAME, KUSTOMIZATION_NAMES
 from schedlint.source.paths import resolve
@@ -20,13 +21,13 @@ _KINDS_WITH_SELECTOR = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet")
 class Survey:
     """Units take their files out of `left`, which maps real paths to shown ones. What remains is loose."""
 
-    def __init__(self, listing: Listing, kustomizations: Kustomizations) -> None:
+    def __init__(self, listing: Listing, kustomizations: Kustomizations, claims: Iterable[Claim]) -> None:
         self.left = dict(listing.files)
         self.skipped = listing.skipped
         self._sorted = sorted(self.left)
         self._kustomizations = kustomizations
         self._claims: dict[str, list[Claim]] = {}
-        for claim in find_claims(self.left.values()):
+        for claim in claims:
             self._claims.setdefault(realpath(claim.unit.root), []).append(claim)
         folders = listing.unit_folders
         charts = {realpath(folder): folder for folder in folders if isfile(join(folder, CHART_NAME))}
@@ -54,6 +55,11 @@ class Survey:
         for kustomization in self.kustomizations:
             for file in filter(looks_like_patch, self.below(realpath(kustomization.folder))):
                 self.skipped[self.left.pop(file)] = "looks like a patch, but no kustomization uses it"
+        units = self.delivered_units()
+        return [Unit("files", "", ".", tuple(self.left.values())), *units] if self.left else units
+
+    def delivered_units(self) -> list[Unit]:
+        """The folders of plain files to which Flux or Argo CD gives settings."""
         units: list[Unit] = []
         # From the back, a folder that lies in another takes its files first.
         for root, claims in sorted(self._claims.items(), key=lambda entry: entry[0], reverse=True):
@@ -64,7 +70,7 @@ class Survey:
             files = tuple(self.left.pop(file) for file in self.below(root) if is_recursive or dirname(file) == root)
             if files:
                 units[:0] = self._deployed(Unit("files", claims[0].unit.root, claims[0].unit.root, files))
-        return [Unit("files", "", ".", tuple(self.left.values())), *units] if self.left else units
+        return units
 
     def _deployed(self, unit: Unit) -> list[Unit]:
         """The unit once for each Flux Kustomization or Argo CD Application that deploys it."""

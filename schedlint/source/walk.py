@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from schedlint.kube.problem import InputError
 from schedlint.source.faults import Unreadable
 from schedlint.source.manifests import CHART_NAME, KUSTOMIZATION_NAMES
-from schedlint.source.paths import is_within, repository_root, upward
+from schedlint.source.paths import is_within, repository_root, resolve, upward
 from schedlint.source.text import decode, read_bytes
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -121,7 +121,7 @@ class Listing:
             if is_folder and is_link:
                 self.skipped[shown + name] = "a link to a folder, which is entered only when named"
             elif is_folder:
-                folders.append(shown + name)
+                folders.append(resolve(folder, name))
             elif is_link and (isfile(entry) or not os.path.exists(entry)):
                 self.files.setdefault(realpath(entry), shown + name)
             elif entry.is_file():

@@ -58,3 +58,15 @@ def test_many_alternatives_among_many_files_take_linear_work(project, monkeypatc
     files |= {f"web{number}": deployment(spec="priorityClassName: high") for number in range(80)}
     assert check(project, {**files, "class": CLASS}, nodes=3).loud == []
     assert sum(sizes) < 3 * len(files)
+
+
+def test_files_that_only_repeat_an_object_are_applied_together(project):
+    files = {name: documents(CLASS, deployment(name, cpu="3")) for name in "ab"}
+    assert check(project, files).one("insufficient-capacity")["severity"] == "error"
+    assert check(project, {"b": files["b"].replace("value: 10", "value: 20")}).loud == []
+
+
+def test_a_repeated_object_does_not_hide_a_common_file_from_an_alternative(project):
+    files = {name: documents(CLASS, deployment(cpu=cpu)) for name, cpu in (("a", "1"), ("b", "3"))}
+    checked = check(project, {**files, "c": documents(CLASS, deployment("db", cpu="2"))})
+    assert checked.one("insufficient-capacity")["severity"] == "warning"

@@ -1,11 +1,12 @@
 import errno
 import os
+import resource
 import subprocess
 
 import pytest
 
 from tests.engine.samples import annotated, unquoted, without_requests
-from tests.support import deployment, documents, inventory, require_program
+from tests.support import REPOSITORY, SCHEDLINT, deployment, documents, inventory, require_program
 
 SECRET = """
     apiVersion: v1
@@ -83,3 +84,56 @@ def test_options_that_cannot_work_together_are_refused(project, arguments):
     project.write("app.yaml", unquoted())
     assert project.run("check", *arguments, stdin=unquoted()).status == 2
     assert project.read("app.yaml") == unquoted()
+
+
+def test_a_write_that_the_system_cuts_short_loses_nothing(project):
+    text = unquoted() + "# padding\n" * 500
+    project.write("app.yaml", text)
+    done = subprocess.run(
+        [*SCHEDLINT, "check", "--fix"],
+        env={**os.environ, "PYTHONPATH": str(REPOSITORY), "PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024)),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (done.returncode, done.stderr) == (
+        2,
+        "error: app.yaml: cannot be written, and is unchanged: File too large\n",
+    )
+    assert (project.read("app.yaml"), len(list(project.root.iterdir()))) == (text, 2)
+
+
+def test_the_manifests_and_patches_of_a_kustomization_are_quoted_as_written(project):
+    require_program("kustomize")
+    patch = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n"
+    patch += "spec: {template: {spec: {nodeSelector: {zip: 0123}}}}\n"
+    project.write("base/kustomization.yaml", "resources: [web.yaml]")
+    project.write("base/web.yaml", unquoted())
+    project.write("dev/kustomization.yaml", "resources: [../base]")
+    project.write("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: patch.yaml}]")
+    project.write("prod/patch.yaml", patch)
+    assert {fix for found in project.check().loud for fix in found["fixes"]} == {'quote it: "1.10"', 'quote it: "0123"'}
+    assert project.check("--fix").loud == []
+    assert project.read("base/web.yaml") == unquoted(value='"1.10"')
+    assert project.read("prod/patch.yaml") == patch.replace("0123", '"0123"')
+
+
+def test_a_json_patch_is_left_alone(project):
+    """Its value may land in fields of several types."""
+    require_program("kustomize")
+    patch = "- {op: add, path: /spec/template/spec/nodeSelector/version, value: 2}\n"
+    project.write("kustomization.yaml", "resources: [web.yaml]\npatches: [{path: patch.yaml, target: {name: web}}]")
+    project.write("web.yaml", unquoted(value="a"))
+    project.write("patch.yaml", patch)
+    assert (project.check("--fix").rules(), project.read("patch.yaml")) == (["unquoted-value"], patch)
+
+
+def test_a_chart_is_left_alone_and_its_advice_keeps_the_value_as_written(project):
+    require_program("helm")
+    project.write("Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")
+    project.write("values.yaml", "version: 1.10\n")
+    project.write("templates/web.yaml", unquoted(value="{{ .Values.version }}"))
+    found = project.check("--fix").one("unquoted-value")
+    assert (found["file"], project.read("values.yaml")) == ("values.yaml", "version: 1.10\n")
+    assert found["fixes"] == ['quote it: "1.10"', "where a template prints the value, also add `| quote` there"]

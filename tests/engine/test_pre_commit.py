@@ -24,12 +24,14 @@ def commit_with(project, tmp_path_factory):
         "GIT_CONFIG_GLOBAL": os.devnull,
     }
 
-    def run(*command, check=True):
-        return subprocess.run(command, env=environment, capture_output=True, text=True, check=check)
+    def run(*command, check=True, env=()):
+        return subprocess.run(command, env=environment | dict(env), capture_output=True, text=True, check=check)
 
-    def commit():
+    def commit(env=()):
         run(git, "add", "--all")
-        return run(git, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "x", check=False)
+        return run(
+            git, "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "x", check=False, env=env
+        )
 
     def install(hook_id):
         (hook,) = (hook for hook in YAML(typ="safe").load(HOOKS) if hook["id"] == hook_id)
@@ -73,3 +75,27 @@ def test_the_fixing_hook_edits_the_file_for_the_next_attempt(project, commit_wit
     assert commit().returncode == 1
     assert project.read("app.yaml") == unquoted(value='"1.10"')
     assert commit().returncode == 0
+
+
+def test_the_hook_sees_what_a_renamed_label_does_to_another_file(project, commit_with):
+    def near(app):
+        term = f"{{topologyKey: kubernetes.io/hostname, labelSelector: {{matchLabels: {{app: {app}}}}}}}"
+        return f"affinity: {{podAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}"
+
+    commit = commit_with("schedlint")
+    project.write(".schedlint.yaml", "targets: [{name: prod, paths: manifests, inventory: cluster.yaml}]")
+    project.write("cluster.yaml", inventory(3))
+    project.write("manifests/db.yaml", deployment("db"))
+    project.write("manifests/api.yaml", deployment("api", spec=near("db")))
+    project.write("manifests/old.yaml", deployment("old", spec=near("gone")))
+    assert commit(env={"SKIP": "schedlint"}).returncode == 0
+
+    project.write("manifests/db.yaml", deployment("db", replicas=2))
+    assert commit().returncode == 0
+    project.write("manifests/db.yaml", deployment("postgres"))
+    stopped = commit()
+    assert (stopped.returncode, "manifests/api.yaml" in stopped.stderr, "old.yaml" in stopped.stderr) == (
+        1,
+        True,
+        False,
+    )

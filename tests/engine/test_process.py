@@ -156,3 +156,16 @@ def test_the_shell_completes_rule_ids(project):
     words = "schedlint check --select drain-blocks,missing-req"
     ran = project.run(env={"_SCHEDLINT_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": "3"})
     assert ran.stdout == "plain,drain-blocks,missing-requests\n"
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("chek", "schedlint check"), ("app.yaml", "schedlint check app.yaml")])
+def test_a_wrong_command_gets_a_hint(project, typed, meant):
+    project.write("app.yaml", deployment())
+    ran = project.run(typed)
+    assert (ran.status, f"Did you mean '{meant}'?" in ran.stderr) == (2, True)
+
+
+def test_init_says_when_it_hides_a_configuration_above(project, monkeypatch):
+    assert "in place of" not in project.run("init").stderr
+    monkeypatch.chdir(project.write("team/app.yaml", deployment()).parent)
+    assert "in place of ../.schedlint.yaml" in project.run("init").stderr

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from tests.engine.samples import crowded, objects, without_requests
@@ -111,6 +113,10 @@ def test_named_files_that_are_no_manifests_pass(shop, file):
         (["--target", "prd"], 'there is no target "prd"; did you mean "prod"?'),
         (["docs"], "no Kubernetes manifests in docs\n  skipped docs/ci.yml: not a Kubernetes manifest"),
         (["prod", "docs"], "no Kubernetes manifests in docs"),
+        (["lab", "--target", "prod"], "lab is not part of the target prod"),
+        (["-", "--target", "prod"], "no Kubernetes manifests on standard input"),
+        (["-o", "json"], "--output names a file, and --format the format"),
+        (["--survive", "node,zones"], 'has the label "zones"'),
         (["-"], "no Kubernetes manifests on standard input"),
         ([""], "is not a file name"),
         (["--inventory", "typo.yaml"], "typo.yaml"),
@@ -217,3 +223,47 @@ def test_workers_give_the_same_report_as_one_process(project, monkeypatch, paths
     alone, together = (project.check("--jobs", jobs) for jobs in (1, 2))
     assert alone.one("anti-affinity-exceeds-domains")["line"] == 5
     assert together == alone
+
+
+def test_standard_input_gets_the_settings_of_the_chosen_target(shop):
+    assert by_target(shop.check("-", "--target", "prod", "--target", "staging", stdin=crowded())) == [("prod", "web")]
+    assert by_target(shop.check("-", "prod/a.yaml", "--target", "prod", stdin=crowded())) == [
+        ("prod", "a"),
+        ("prod", "web"),
+    ]
+
+
+def test_standard_input_is_refused_by_a_discovered_target(overlays):
+    ran = overlays.run("check", "-", ".", "--target", "prod", stdin=crowded())
+    assert (ran.status, "standard input is not part of the target prod" in ran.stderr) == (2, True)
+
+
+def test_a_file_outside_the_chosen_target_is_listed(shop):
+    checked = shop.check("lab/d.yaml", "prod/a.yaml", "--target", "prod")
+    assert checked.report["skipped"] == [{"file": "lab/d.yaml", "reason": "not part of the target prod"}]
+
+
+def test_from_a_subfolder_paths_do_not_climb_out_and_back(overlays, monkeypatch):
+    monkeypatch.chdir("base")
+    assert {(found["file"], found["target"]) for found in overlays.check("db.yaml").loud} == {
+        ("db.yaml", "prod"),
+        ("db.yaml", "staging"),
+    }
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_fixes_are_tried_for_the_first_twenty_causes_of_the_whole_run(project, monkeypatch, jobs):
+    monkeypatch.setattr("schedlint.engine.run._FILES_WORTH_WORKERS", 1)
+    project.write("cluster.yaml", inventory(2))
+    project.write("app.yaml", documents(*(crowded(f"app{number}", replicas=3 + number) for number in range(8))))
+    targets = ", ".join(f"{{name: {name}, paths: app.yaml}}" for name in "abcd")
+    project.write(".schedlint.yaml", f"inventory: cluster.yaml\ntargets: [{targets}]")
+    found = project.check("--jobs", jobs).loud
+    assert Counter(each["target"] for each in found if each["changes"]) == {"a": 8, "b": 8, "c": 4}
+    assert (len(found), all(each["fixes"] for each in found)) == (32, True)
+    assert "= fix (checked in a): " in project.run("check").stdout
+
+
+def test_a_report_is_not_written_over_a_patch(overlays):
+    ran = overlays.run("check", "--output", "prod/more.yaml")
+    assert (ran.status, "is an input of this run" in ran.stderr) == (2, True)

@@ -3,6 +3,7 @@
 import os
 import select
 import socket
+from functools import partial
 
 import pytest
 
@@ -305,3 +306,13 @@ def test_a_program_that_hangs_is_stopped_with_its_children(project, monkeypatch)
     # The pipe reaches its end only when the child that holds it open is gone.
     assert select.select([reading], [], [], 30)[0]
     os.close(reading)
+
+
+def test_a_helm_that_hangs_fails_the_run_and_spares_the_other_files(project, monkeypatch):
+    project.write("chart/Chart.yaml", CHART)
+    project.write("app.yaml", deployment())
+    install(project, monkeypatch, "helm", "exec sleep 600")
+    monkeypatch.setattr("schedlint.engine.loading.LoadOptions", partial(LoadOptions, timeout=0.2))
+    checked = project.check()
+    assert (checked.status, len(checked.report["workloads"])) == (1, 1)
+    assert "stopped at the limit" in checked.one("not-checked")["message"]

@@ -1,8 +1,10 @@
 import json
+import os
 from html.parser import HTMLParser
 
 import pytest
 
+from tests.engine.samples import without_requests
 from tests.support import deployment, documents, inventory
 
 ON = ("app.yaml", "-i", "cluster.yaml")
@@ -156,3 +158,25 @@ def test_users_text_stays_text(project):
     page = Parsed(project.run("simulate", *ON, "--format", "html").stdout)
     assert spelt in page.text
     assert "u" not in [tag for tag, _ in page.tags]
+
+
+def test_preferences_show_on_a_cluster_that_check_only_samples(project):
+    term = (
+        "{weight: 100, preference: {matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [c]}]}}"
+    )
+    spec = f"affinity: {{nodeAffinity: {{preferredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}"
+    project.write("app.yaml", documents(deployment("bulk", replicas=5000, cpu="1m"), deployment(replicas=2, spec=spec)))
+    project.write("cluster.yaml", inventory(150, zones="abcdefghij"))
+    view = json.loads(project.run("simulate", "-i", "cluster.yaml", "--format", "json").stdout)
+    assert view["targets"][0]["workloads"][1]["zones"] == {"c": 2}
+
+
+@pytest.mark.parametrize("command", [["simulate"], ["explain", "deploy/web"]])
+def test_a_pipe_that_can_be_read_only_once_is_enough(project, command):
+    project.write("cluster.yaml", inventory())
+    reading, writing = os.pipe()
+    os.write(writing, without_requests().encode())
+    os.close(writing)
+    ran = project.run(*command, f"/dev/fd/{reading}", "-i", "cluster.yaml", "--format", "json")
+    os.close(reading)
+    assert (ran.status, "missing-requests" in ran.stdout) == (0, True)

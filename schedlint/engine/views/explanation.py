@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from schedlint.checks.rows import row_of
 from schedlint.engine.prepare import Prepared
 from schedlint.engine.result import Report
 from schedlint.engine.views import attempt, outcomes
@@ -11,7 +12,6 @@ from schedlint.engine.views.naming import find_workload
 from schedlint.engine.views.nodes import group_names, pods_by, zone_of
 from schedlint.engine.views.pods import describe_pod
 from schedlint.engine.views.words import Data, some
-from schedlint.kube.cluster import Cluster
 from schedlint.kube.problem import InputError
 from schedlint.kube.refs import ObjectRef
 from schedlint.scheduler.cycle import Cycle
@@ -21,7 +21,7 @@ from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import ANYWHERE, Admitted, Need
 from schedlint.simulation.apply import Applied, Run
 from schedlint.simulation.diagnosis import Cause, diagnose
-from schedlint.simulation.world import World, uses_other_scheduler
+from schedlint.simulation.world import uses_other_scheduler
 
 _NO_INVENTORY = "there is no inventory, so no node is known: pass --inventory FILE"
 _CANNOT_SCORE = "a preferred node affinity term cannot be parsed, so scoring fails wherever several nodes fit"
@@ -60,12 +60,14 @@ def explain(target: Prepared, ref: ObjectRef, report: Report) -> Data:
         "findings": outcomes.describe_findings(findings),
         "notChecked": outcomes.unchecked(target, report),
     }
-    world = World(target.manifests, target.cluster or Cluster())
+    context = outcomes.scored_fully(target.context)
+    world = context.world
     admitted = world.own.get(ref)
     if admitted is None:
         return view
+    verdict = row_of(admitted, context).verdict
     view |= {
-        "status": outcomes.status_of(admitted, placed=0, desired=admitted.desired),
+        "status": outcomes.status_of(admitted, verdict, placed=0, desired=admitted.desired),
         "desired": admitted.desired,
         "remarks": outcomes.remarks_on(admitted, world),
         "doubts": list(admitted.doubts),
@@ -76,8 +78,8 @@ def explain(target: Prepared, ref: ObjectRef, report: Report) -> Data:
     if is_refused or admitted.unknowns or uses_other_scheduler(admitted):
         return view
     if target.cluster is None:
-        return view | {"status": "unknown", "remarks": [*view["remarks"], _NO_INVENTORY]}
-    return view | _scheduling(admitted, Applied(world))
+        return view | {"remarks": [*view["remarks"], _NO_INVENTORY]}
+    return view | _scheduling(admitted, verdict, context.applied)
 
 
 def _before_first_replica(admitted: Admitted, applied: Applied) -> State:
@@ -89,7 +91,7 @@ def _before_first_replica(admitted: Admitted, applied: Applied) -> State:
     return applied.run([each for each in world.scheduled if each in earlier]).state
 
 
-def _scheduling(admitted: Admitted, applied: Applied) -> Data:
+def _scheduling(admitted: Admitted, verdict: str, applied: Applied) -> Data:
     world, run = applied.world, applied.main
     first = Cycle(admitted.replica(0), _before_first_replica(admitted, applied))
     if admitted.runs_later:  # the main run leaves none of its pods behind
@@ -102,7 +104,7 @@ def _scheduling(admitted: Admitted, applied: Applied) -> Data:
     placed, desired = run.placed(admitted), run.desired(admitted)
     evictions = [each for each in run.placer.evictions if admitted.ref in (each.preemptor.owner, each.victim.owner)]
     view = {
-        "status": outcomes.status_of(admitted, placed=placed, desired=desired),
+        "status": outcomes.status_of(admitted, verdict, placed=placed, desired=desired),
         "desired": desired,
         "placed": placed,
         "placement": _placement(admitted, run, group_of),

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from schedlint.engine.prepare import Prepared
 from schedlint.engine.views.words import some
+from schedlint.inventory.fields import likely_meant
 from schedlint.kube.problem import InputError
 from schedlint.kube.refs import ObjectRef
-from schedlint.kube.spelling import nearest
 from schedlint.kube.workloads import Workload
 
 _SHORT_NAMES = {
@@ -22,7 +22,6 @@ _SHORT_NAMES = {
     "sts": "statefulset",
     "svc": "service",
 }
-_ALIKE = 0.6
 
 
 def _parts(text: str) -> tuple[str, str | None, str]:
@@ -67,6 +66,6 @@ def _advice(name: str, refs: Sequence[ObjectRef]) -> str:
     names = [ref.name for ref in refs]
     # A running pod's name starts with that of its workload.
     owner = max((each for each in names if f"{name}-".startswith(f"{each}-")), key=len, default=None)
-    if meant := owner or nearest(name, names, _ALIKE):
+    if meant := owner or likely_meant(name, names):
         return f"did you mean {' or '.join(list(dict.fromkeys(ref.id for ref in refs if ref.name == meant))[:3])}?"
     return f"they have {some(dict.fromkeys(ref.id for ref in refs), 5)}" if refs else "they have no workloads"

@@ -6,17 +6,23 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from schedlint.checks.context import Context
 from schedlint.engine.prepare import Prepared
 from schedlint.engine.result import Finding, Report, in_order
-from schedlint.engine.views.words import Data, counted
+from schedlint.engine.views.words import Data
 from schedlint.kube.quantity import describe_quantity
+from schedlint.kube.words import counted
 from schedlint.scheduler.masks import members
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.apply import Applied
 from schedlint.simulation.placer import Eviction, Placer
 from schedlint.simulation.quotas import Ledger
 from schedlint.simulation.world import World, uses_other_scheduler
+
+# In nodes scored, for all pods together.
+_EFFORT = 1_000_000
 
 
 def replicas_by_node(pods: Iterable[Pod], state: State) -> Counter[int]:
@@ -33,18 +39,21 @@ def left_to_provisioners(admitted: Admitted, placer: Placer) -> dict[str, int]:
     return dict(hosted)
 
 
-def status_of(admitted: Admitted, *, placed: int, desired: int) -> str:
-    if admitted.unknowns:
-        return "unknown"
-    if admitted.created < admitted.desired:
-        return "rejected"
+def scored_fully(context: Context) -> Context:
+    """`check` scores few nodes of a large cluster, which settles what fits, but hides the pods' preferences."""
+    if context.cluster and context.applied.is_sampled_thinly:
+        context.applied = Applied(context.world, effort=_EFFORT)
+    return context
+
+
+def status_of(admitted: Admitted, verdict: str, *, placed: int, desired: int) -> str:
+    """The verdict of `check`, told more finely, and with the counts that a what-if has left."""
+    if verdict in ("unknown", "rejected") or uses_other_scheduler(admitted):
+        return verdict
     if not desired:
         return "idle"
     if admitted.pod.spec.gates:
         return "gated"
-    if uses_other_scheduler(admitted):
-        is_certain = any(each.rule == "unknown-scheduler" and each.severity == "error" for each in admitted.problems)
-        return "pending" if is_certain else "unknown"
     return "pending" if placed < desired else "fits"
 
 

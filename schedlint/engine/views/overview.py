@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 
+from schedlint.checks.rows import row_of
 from schedlint.engine.prepare import Prepared
 from schedlint.engine.result import Report
 from schedlint.engine.views import outcomes
@@ -19,10 +21,10 @@ from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.events import first_rejections
 from schedlint.scheduler.masks import members
 from schedlint.simulation.admitted import Admitted, Need
-from schedlint.simulation.apply import Applied, Run
+from schedlint.simulation.apply import Run
 from schedlint.simulation.diagnosis import event_of
 from schedlint.simulation.failures import missing
-from schedlint.simulation.world import World, uses_other_scheduler
+from schedlint.simulation.world import uses_other_scheduler
 
 _NO_INVENTORY = (
     "simulate needs an inventory: pass --inventory FILE, or set `inventory` in .schedlint.yaml "
@@ -35,13 +37,15 @@ def simulate(targets: Sequence[Prepared], what_ifs: WhatIfs, report: Report, nam
     if all(target.cluster is None for target in targets):
         raise InputError(_NO_INVENTORY)
     runs = [
-        (target, list(changes), Applied(World(with_workloads(target.manifests, changes.values()), target.cluster)).main)
+        (target, list(changes), outcomes.scored_fully(with_workloads(target.context, list(changes.values()))))
         for target, changes in zip(targets, scaled(targets, what_ifs.scale, namespace), strict=True)
         if target.cluster is not None
     ]
-    require_nodes(what_ifs, [run.state for _, _, run in runs])
+    require_nodes(what_ifs, [context.applied.main.state for _, _, context in runs])
     views = []
-    for target, scalings, run in runs:
+    for target, scalings, context in runs:
+        run = context.applied.main
+        verdicts = {admitted: row_of(admitted, context).verdict for admitted in context.world.own.values()}
         aftermath = disrupt(run, what_ifs)
         cluster = run.placer.world.cluster
         views.append(
@@ -49,7 +53,7 @@ def simulate(targets: Sequence[Prepared], what_ifs: WhatIfs, report: Report, nam
                 "name": target.name,
                 "cluster": cluster.name or None,
                 "whatIfs": scalings + aftermath.steps,
-                **_Survey(run, aftermath.waiting).view(target),
+                **_Survey(run, aftermath.waiting).view(target, verdicts),
                 "moved": aftermath.moved,
                 "refused": aftermath.refused,
                 "down": aftermath.down,
@@ -73,7 +77,7 @@ class _Survey:
         for need in waiting:
             self._waiting.setdefault(self._world.admitted_of[need.pod], []).append(need)
 
-    def view(self, target: Prepared) -> Data:
+    def view(self, target: Prepared, verdicts: Mapping[Admitted, str]) -> Data:
         state, world = self._state, self._world
         present = members(state.present)
         qos: Counter[str] = Counter()
@@ -85,7 +89,7 @@ class _Survey:
             "zones": sorted(self._split(self._zones, present), key=lambda zone: zone["name"]),
             "groups": self._split(self._groups, present),
             "nodes": list(map(self._node, present)),
-            "workloads": [*map(self._workload, world.own.values()), *self._refused(target)],
+            "workloads": [*starmap(self._workload, verdicts.items()), *self._refused(target)],
             "pending": pending,
             "grown": outcomes.growth(self._run.placer),
             "preemptions": outcomes.preemptions(self._run.placer.evictions, world),
@@ -123,13 +127,13 @@ class _Survey:
             "pods": dict(pods),
         }
 
-    def _workload(self, admitted: Admitted) -> Data:
+    def _workload(self, admitted: Admitted, verdict: str) -> Data:
         run, state = self._run, self._state
         on_nodes = outcomes.replicas_by_node(admitted.pods, state)
         up = {node: count for node, count in on_nodes.items() if not state.lost >> node & 1}
         placed = run.placed(admitted) - (on_nodes.total() - sum(up.values()))
         desired = run.desired(admitted) - (admitted.daemon_nodes & state.lost).bit_count()
-        status = outcomes.status_of(admitted, placed=placed, desired=desired)
+        status = outcomes.status_of(admitted, verdict, placed=placed, desired=desired)
         is_down = status == "pending" and admitted not in self._waiting and not uses_other_scheduler(admitted)
         later = ["its pods come and go, so they are tried last and hold no room"] * admitted.runs_later
         return {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from schedlint.engine.views.words import Data, counted
+from schedlint.engine.views.words import Data
 from schedlint.kube.labels import REVISION_KEYS
 from schedlint.kube.pods import Container, PodSpec
 from schedlint.kube.quantity import CPU, MEMORY, describe_quantity, format_quantity
@@ -17,6 +17,7 @@ from schedlint.kube.requests import (
     qos_class,
 )
 from schedlint.kube.taints import Toleration
+from schedlint.kube.words import counted
 from schedlint.scheduler.plugins.pod_topology_spread import spreads
 from schedlint.scheduler.pod import Pod, PodClaim, Spread, Term
 from schedlint.simulation.admitted import Admitted

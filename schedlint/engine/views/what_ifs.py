@@ -6,14 +6,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from schedlint.checks.context import Context
 from schedlint.engine.prepare import Prepared
 from schedlint.engine.views.naming import find_workload
 from schedlint.engine.views.nodes import pods_by
 from schedlint.engine.views.outcomes import replicas_by_node
-from schedlint.engine.views.words import Data, counted, some
+from schedlint.engine.views.words import Data, some
+from schedlint.inventory.fields import likely_meant
 from schedlint.kube.objects import Objects
 from schedlint.kube.problem import InputError
-from schedlint.kube.spelling import nearest
+from schedlint.kube.words import counted
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.masks import members, union
 from schedlint.scheduler.node_index import NodeIndex
@@ -25,7 +27,6 @@ from schedlint.simulation.budgets import Budget
 from schedlint.simulation.world import World
 
 _MOST_REPLICAS = 2**31 - 1
-_ALIKE = 0.6
 
 
 class WhatIfs(NamedTuple):
@@ -64,8 +65,10 @@ def scaled(targets: Sequence[Prepared], scales: Iterable[str], namespace: str | 
     return [dict(changed[id(target)].values()) for target in targets]
 
 
-def with_workloads(manifests: Objects, workloads: Iterable[Workload]) -> Objects:
-    return manifests.updated(Objects.of(workloads))
+def with_workloads(context: Context, workloads: Sequence[Workload]) -> Context:
+    if not workloads:
+        return context
+    return Context(context.manifests.updated(Objects.of(workloads)), context.cluster, context.options)
 
 
 def _nodes(text: str, index: NodeIndex) -> int:
@@ -92,7 +95,7 @@ def require_nodes(what_ifs: WhatIfs, states: Sequence[State]) -> None:
             choices = choices or ["=".join(label) for node in nodes for label in node.labels.items()]
         else:
             choices = [node.name for node in nodes]
-        meant = nearest(text, choices, _ALIKE)
+        meant = likely_meant(text, choices)
         advice = f'did you mean "{meant}"?' if meant else f"there are {some(dict.fromkeys(choices)) or 'none'}"
         raise InputError(f'{option}: no node {"has the label" if equals else "is named"} "{text}"; {advice}')
 

@@ -8,10 +8,6 @@ from typing import Any
 Data = dict[str, Any]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def some(items: Iterable[str], most: int = 3) -> str:
     every = list(items)
     if len(every) <= most + 1:

@@ -8,8 +8,9 @@ from hashlib import sha256
 from importlib.resources import files
 
 from schedlint.engine.result import SEVERITIES
-from schedlint.engine.views.words import Data, counted
+from schedlint.engine.views.words import Data
 from schedlint.kube.quantity import CPU, MEMORY
+from schedlint.kube.words import counted
 from schedlint.report.views import phrases
 from schedlint.report.views.html_map import Palette, draw_map, meter
 from schedlint.report.views.markup import Markup, tag

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from schedlint.engine.views.words import Data, counted, some, spoken, tallied
+from schedlint.engine.views.words import Data, some, spoken, tallied
+from schedlint.kube.words import counted
 
 _TIGHT, _FULL = 75, 90
 

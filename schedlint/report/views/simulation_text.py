@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from schedlint.engine.views.words import Data, counted, some, spoken
+from schedlint.engine.views.words import Data, some, spoken
 from schedlint.kube.quantity import CPU, MEMORY, PODS
+from schedlint.kube.words import counted
 from schedlint.report.views import phrases
 from schedlint.report.views.terminal import STYLES, Cell, Page, lines, styled
 
