@@ -97,7 +97,7 @@ def suits(pod, node):
 
 
 class Cluster:
-    def __init__(self, nodes, workloads, most_states=5000):
+    def __init__(self, nodes, workloads, most_states=2000):
         self.nodes, self.workloads, self.most_states = nodes, workloads, most_states
 
     def is_tolerated(self, pod, node, state):

@@ -10,13 +10,14 @@ from collections import Counter
 import pytest
 
 import schedlint
+from schedlint.simulation.apply import Applied
 from schedlint.simulation.proofs.prover import Prover
 from tests.model.brute_force import HOSTNAME, ZONE, Cluster, TooManyStatesError, Update
 from tests.model.random_cases import draw_case, inventory_of, manifests_of, object_id
 
 # Rare cases that longer runs have turned up: running pods that break their rules, overfill a node, or are preempted.
 HARD_SEEDS = (505, 3124, 6351, 6893, 6956, 7489, 7597, 9482)
-SEEDS = (*range(*map(int, os.environ.get("SCHEDLINT_SEEDS", "0:120").split(":"))), *HARD_SEEDS)
+SEEDS = range(*map(int, os.environ.get("SCHEDLINT_SEEDS", "0:300").split(":")))
 METHODS = {"no-node", "count", "resources", "exclusion", "ports", "volumes", "search"}
 OUTCOMES = {"pending", "rollout-stalls", "scale-stalls", "no-failover"}
 
@@ -113,6 +114,11 @@ def trial(tmp_path_factory):
         patch.setattr(Prover, "prove", recording)
         # Looking for fixes takes most of the time, and changes no verdict.
         patch.setattr("schedlint.engine.checked_fixes.candidates", lambda *_: ())
+        for seed in (*SEEDS[::10], *HARD_SEEDS):
+            trial.run(seed, folder / "cluster.yaml")
+        # A proof is tried only once every simulated order has failed, which on a tiny cluster hides most bad ones.
+        # A large cluster gets a single order, and there the proofs stand alone.
+        patch.setattr(Applied, "others", [])
         for seed in SEEDS:
             trial.run(seed, folder / "cluster.yaml")
     print(trial.cases, trial.confirmed, trial.methods, sep="\n")
@@ -131,4 +137,4 @@ def test_the_simulated_run_is_one_that_could_happen(trial):
 def test_every_proof_method_and_outcome_was_held_against_brute_force(trial):
     assert set(trial.methods) == METHODS
     assert set(trial.confirmed) == OUTCOMES
-    assert trial.cases["judged"] >= 0.95 * len(SEEDS)
+    assert trial.cases["judged"] >= 0.95 * trial.cases.total()
