@@ -7,12 +7,13 @@ from schedlint.checks.context import AnyCheck
 from schedlint.checks.disruption import drains, drift, failover, placement, stalls
 from schedlint.checks.ineffective import registry as ineffective
 from schedlint.checks.pending import contradictions, failures, shared_claims
-from schedlint.checks.rejected import admission, claim_sizes, quotas
+from schedlint.checks.rejected import admission, claim_sizes, namespaces, quotas
 from schedlint.checks.risky import registry as risky
 
 SIMULATED: tuple[AnyCheck, ...] = (
     *admission.CHECKS,
     *claim_sizes.CHECKS,
+    *namespaces.CHECKS,
     *quotas.CHECKS,
     *contradictions.CHECKS,
     *failures.CHECKS,

@@ -36,8 +36,9 @@ def row_of(admitted: Admitted, context: Context) -> Row:
         return Row(ref, desired, 0, "pending", GATED)
     run = context.applied.main
     if admitted in run.waiting:
-        event = event_of(run.waiting[admitted][0], run.state)
-        placed = desired if admitted.update and admitted.update.stays_whole else run.placed(admitted)
+        event = run.diagnose(admitted).event if admitted.runs_later else event_of(run.waiting[admitted][0], run.state)
+        is_evicted = any(each.victim.owner == ref for each in run.placer.evictions)
+        placed = desired if admitted.update and admitted.update.stays_whole and not is_evicted else run.placed(admitted)
         return Row(ref, run.desired(admitted), placed, "pending", event or None)
     verdict = "rejected" if is_refused else "unknown" if run.unknown_capacity(admitted) else "fits"
     return Row(ref, run.desired(admitted), run.placed(admitted), verdict)

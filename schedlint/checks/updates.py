@@ -24,12 +24,15 @@ def for_update(finding: Finding, admitted: Admitted, message: str | None = None)
     if update is None or not update.stays_whole or finding.severity == "note":
         return finding
     is_now = update.changed and admitted.is_updated_in_place
-    lead = "this update stalls" if is_now else "it runs, but cannot be updated or replaced"
+    lead = "this update stalls" if is_now else "its pods cannot be updated or replaced"
     return finding._replace(
         message=f"{lead}: {message or finding.message}",
         severity=finding.severity if is_now else "warning",
         outcome="rollout-stalls",
-        notes=(*finding.notes, f"the cluster has {counted(update.existing, 'pod')} of it, which this does not stop"),
+        notes=(
+            *finding.notes,
+            f"by the inventory it has {counted(update.existing, 'pod')} already, which this does not stop",
+        ),
     )
 
 
@@ -59,7 +62,7 @@ def _immutable_changes(old: KubeObject | None, new: KubeObject) -> Iterator[Fiel
 def immutable_fields(context: Context) -> Iterator[Finding]:
     """A warning, since a tool may delete the object and create it again."""
     earlier = context.world.cluster.objects
-    for value in (*context.manifests.all(Workload), *context.manifests.all(PriorityClass)):
+    for value in context.manifests:
         for path in _immutable_changes(earlier.get(type(value), value.ref), value) if value.ref in earlier else ():
             yield Finding(
                 "invalid-field",

@@ -51,6 +51,7 @@ def with_checked_fixes(
         if most > 0 and finding.evidence and finding.severity != "note" and finding.rule != "no-failover":
             most -= 1
             if changes := bench.changes_for(finding):
-                finding = finding._replace(changes=changes, fixes=())
+                guesses = tuple(fix for fix in finding.fixes if fix.startswith("did you mean"))
+                finding = finding._replace(changes=changes, fixes=guesses)
         findings.append(finding._replace(evidence=None))
     return findings

@@ -63,7 +63,7 @@ def _read_group(root: Field, group: Field, managed: bool, draft: Draft) -> None:
         name="",
         labels=labels,
         allocatable={PODS: most_pods * MILLI} if most_pods else {},
-        taints=_taints(group["taints"]),
+        taints=tuple(taint for taint in _taints(group["taints"]) if not taint.is_for_start_up),
         unknown_resources=frozenset([ANY_RESOURCE]),
         unknown_labels=possible.difference(labels, (ZONE, _OLD_ZONE) if zones else ()),
         pool=name,

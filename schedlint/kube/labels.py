@@ -6,6 +6,8 @@ ARCH = "kubernetes.io/arch"
 ZONE = "topology.kubernetes.io/zone"
 REGION = "topology.kubernetes.io/region"
 INSTANCE_TYPE = "node.kubernetes.io/instance-type"
+# The kubelet still sets these beside the new ones, whether or not an inventory lists them.
+STILL_SET = {"beta.kubernetes.io/arch": ARCH, "beta.kubernetes.io/os": OS}
 NAMESPACE_NAME = "kubernetes.io/metadata.name"
 
 POD_TEMPLATE_HASH = "pod-template-hash"

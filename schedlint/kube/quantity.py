@@ -44,7 +44,7 @@ def parse_quantity(value: object) -> int | None:
 
 def counts_bytes(resource: str) -> bool:
     name = resource.removeprefix("requests.").removeprefix("limits.")
-    return name in (MEMORY, EPHEMERAL_STORAGE, STORAGE) or name.startswith("hugepages-")
+    return name == MEMORY or name.endswith(STORAGE) or name.startswith("hugepages-")
 
 
 def is_extended(resource: str) -> bool:

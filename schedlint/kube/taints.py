@@ -12,6 +12,11 @@ CONDITION_PREFIX = "node.kubernetes.io/"
 UNSCHEDULABLE = f"{CONDITION_PREFIX}unschedulable"
 UNREACHABLE = f"{CONDITION_PREFIX}unreachable"
 NOT_READY = f"{CONDITION_PREFIX}not-ready"
+_START_UP_KEYS = (
+    "karpenter.sh/unregistered",
+    "node.cloudprovider.kubernetes.io/uninitialized",
+    "startup-taint.cluster-autoscaler.kubernetes.io/",
+)
 
 
 class Taint(NamedTuple):
@@ -21,8 +26,13 @@ class Taint(NamedTuple):
 
     @property
     def is_passing(self) -> bool:
-        """Whether Kubernetes sets and lifts it by itself, after a node's condition."""
-        return self.key.startswith(CONDITION_PREFIX)
+        """Whether it comes and goes by itself, with a node's condition or its start."""
+        return self.key.startswith(CONDITION_PREFIX) or self.is_for_start_up
+
+    @property
+    def is_for_start_up(self) -> bool:
+        """Whether an agent lifts it once a new node is ready."""
+        return self.key.endswith("/agent-not-ready") or self.key.startswith(_START_UP_KEYS)
 
     def __str__(self) -> str:
         return f"{self.key}{f'={self.value}' if self.value else ''}:{self.effect}"

@@ -14,6 +14,7 @@ from schedlint.kube.selectors import Labels, LabelSelector
 from schedlint.kube.storage import PersistentVolume, StorageClass
 
 DEFAULT_PROFILE = Profile()
+SYSTEM_CRITICAL = 2_000_000_000
 
 
 class PodSelector(NamedTuple):
@@ -97,7 +98,9 @@ class Pod:
 
     @property
     def may_preempt(self) -> bool:
-        return self.profile.preempts and self.spec.preemption_policy != "Never" and not self.spec.node_name
+        if self.spec.node_name:  # the kubelet evicts for a critical pod
+            return self.priority >= SYSTEM_CRITICAL
+        return self.profile.preempts and self.spec.preemption_policy != "Never"
 
     def __repr__(self) -> str:
         return f"<pod of {self.owner}>"

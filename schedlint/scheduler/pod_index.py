@@ -68,7 +68,8 @@ class PodIndex:
         if not shortlists and selector.namespaces is not None:
             scopes = [self._by_namespace[name] for name in sorted(selector.namespaces) if name in self._by_namespace]
             shortlists.append([pod for scope in scopes for pod in scope.pods])
-        return Group(filter(selector.matches, min(shortlists, key=len) if shortlists else self.pods))
+        shortest: Sequence[Pod] = min(shortlists, key=len) if shortlists else self.pods
+        return Group(filter(selector.matches, shortest))
 
     def _matching_all(self, terms: tuple[Term, ...]) -> Group:
         groups = [self.matching(term.selector) for term in terms]

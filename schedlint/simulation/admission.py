@@ -15,12 +15,13 @@ from schedlint.kube.refs import ObjectRef
 from schedlint.kube.requests import container_requests
 from schedlint.kube.taints import DEFAULT_TOLERATIONS, NO_EXECUTE, NO_SCHEDULE, Taint, Toleration, tolerated
 from schedlint.kube.workloads import Workload
+from schedlint.scheduler.pod import SYSTEM_CRITICAL
 from schedlint.simulation import limit_ranges
 from schedlint.simulation.references import missing_reference
 
 EXTENDED_RESOURCE_TOLERATION = "ExtendedResourceToleration"
 BUILT_IN_NAMESPACES = ("default", "kube-system", "kube-public", "kube-node-lease")
-_SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
+_SYSTEM_PRIORITIES = {"system-cluster-critical": SYSTEM_CRITICAL, "system-node-critical": SYSTEM_CRITICAL + 1000}
 _NO_PRIORITY = PriorityClass(ObjectRef("PriorityClass", "", ""))
 _NO_PODS = "no pod is created"
 
@@ -69,7 +70,8 @@ class Admission:
         verdict = Verdict(spec)
         if "Namespace" in self.cluster.complete:
             self._find_namespace(workload, verdict)
-        if ranges := self._ranges.get(workload.ref.namespace):
+        is_admitted = workload.ref.kind == "Pod" and workload.ref not in self.manifests
+        if not is_admitted and (ranges := self._ranges.get(workload.ref.namespace)):
             self._apply_limit_ranges(workload, verdict, ranges)
         if spec.priority_class or self._default_priority:
             self._rank(workload, verdict)

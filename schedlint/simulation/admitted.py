@@ -40,11 +40,12 @@ class Admitted:
     `desired` is what the workload asks for, and `created` what admission and quota let through; a DaemonSet has
     `daemon_nodes` too. `seats` has the node of each replica that already runs. `problems` are admission's
     objections. `unknowns` keep the workload out of the simulation, and `doubts` keep its failures from being proved.
+    `predecessors` are the unlike pods that applying it will replace.
     """
 
     __slots__ = (
         "autoscaler", "created", "daemon_nodes", "defaults", "desired", "doubts", "next_pod", "ordinals", "own", "pod",
-        "priority_unknown", "problems", "ref", "seats", "unknowns", "update", "workload",
+        "predecessors", "priority_unknown", "problems", "ref", "seats", "unknowns", "update", "workload",
     )  # fmt: skip
 
     def __init__(self, workload: Workload, pod: Pod, *, own: bool) -> None:
@@ -60,6 +61,7 @@ class Admitted:
         self.defaults: tuple[str, ...] = ()
         self.priority_unknown = False
         self.update: Update | None = None
+        self.predecessors: Sequence[Admitted] = ()
 
     @property
     def pods(self) -> tuple[Pod, ...]:

@@ -11,6 +11,7 @@ from schedlint.scheduler.cycle import ALWAYS_SCORED, TieBreak, assume, upstream_
 from schedlint.scheduler.masks import mask_of, members
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Admitted, Need
+from schedlint.simulation.diagnosis import Diagnosis
 from schedlint.simulation.placer import MOST_PODS, Placer
 from schedlint.simulation.world import World, uses_other_scheduler
 
@@ -35,6 +36,11 @@ class Run:
         for need in left:
             self.waiting.setdefault(placer.world.admitted_of[need.pod], []).append(need)
         self.later: dict[Admitted, int] = {}
+        self.diagnosed: dict[Admitted, Diagnosis] = {}
+
+    def diagnose(self, admitted: Admitted) -> Diagnosis:
+        """Why the first of a workload's waiting pods waits."""
+        return self.diagnosed.get(admitted) or self.placer.diagnose(self.waiting[admitted][0])
 
     def placed(self, admitted: Admitted) -> int:
         if admitted in self.later:
@@ -145,10 +151,9 @@ class Applied:
         """A CronJob's pods come and go, so each is tried by itself, and leaves nothing behind."""
         with run.state.trial():
             left = run.placer.fork().settle(admitted.needs())
-        waiting = [need for need in left if need.pod.owner == admitted.ref]
+            if waiting := [need for need in left if need.pod.owner == admitted.ref]:
+                run.waiting[admitted], run.diagnosed[admitted] = waiting, run.placer.diagnose(waiting[0])
         run.later[admitted] = admitted.created - sum(need.replicas for need in waiting)
-        if waiting:
-            run.waiting[admitted] = waiting
 
     @cached_property
     def others(self) -> list[Run]:

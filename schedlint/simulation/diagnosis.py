@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from schedlint.kube.pods import NOTHING
+from schedlint.kube.refs import ObjectRef
+from schedlint.kube.storage import PersistentVolume
 from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.events import failure_event
 from schedlint.scheduler.framework import Constraint
@@ -73,6 +76,7 @@ class Diagnosis(NamedTuple):
     most_free: int = 0
     counts: tuple[tuple[str, int], ...] = ()
     gone: int = 0
+    bindings: Mapping[ObjectRef, PersistentVolume] = NOTHING
 
 
 def cause_of(constraint: Constraint, *, fixed: bool = False) -> Cause:
@@ -160,7 +164,7 @@ def diagnose(need: Need, state: State) -> Diagnosis:
         return Diagnosis(need.pod, cause, constraint, nodes, event, gone=gone)
     obstacles = obstacles_of(cycle, nodes)
     cause, constraint = _varying_cause(obstacles, nodes)
-    found = Diagnosis(need.pod, cause, constraint, nodes, event, tuple(obstacles), gone=gone)
+    found = Diagnosis(need.pod, cause, constraint, nodes, event, tuple(obstacles), gone=gone, bindings=state.bindings)
     if constraint is None:
         return found
     found = found._replace(parties=tuple(parties_to(constraint, nodes, state)))

@@ -46,7 +46,7 @@ class Failover:
     def __init__(self, applied: Applied, prover: Prover, key: str | None, only: Collection[Admitted]) -> None:
         self._applied, self._world, self._key, self._only = applied, applied.world, key, only
         self._prover = Prover(applied, prover.steps, after_loss=True)
-        self._found: dict[tuple[Admitted, bool], Exposure] = {}
+        self._found: dict[tuple[frozenset[Admitted], bool], Exposure] = {}
         self._proofs = self._group_proofs = 0
 
     def exposures(self) -> list[Exposure]:
@@ -92,10 +92,11 @@ class Failover:
                 continue
             rivals, doubts = proofs.get(admitted, ((), []))
             proved = admitted in proofs and not doubts
-            exposure = self._found.setdefault((admitted, proved), Exposure(admitted, diagnosis, proved=proved))
+            blamed = frozenset((admitted, *rivals))
+            exposure = self._found.setdefault((blamed, proved), Exposure(admitted, diagnosis, proved=proved))
             exposure.domains[name] = lost
             exposure.missing = max(exposure.missing, short)
-            exposure.rivals |= dict.fromkeys(each for each in rivals if each is not admitted)
+            exposure.rivals |= dict.fromkeys(each for each in rivals if each is not exposure.subject)
             exposure.doubts = exposure.doubts or doubts
 
     def _is_provable(self, admitted: Admitted) -> bool:

@@ -79,7 +79,7 @@ class _Triage:
     def _open(self, admitted: Admitted, diagnosis: Diagnosis | None = None, short: int | None = None) -> Failure:
         run = self._lost_in[admitted]
         waiting = run.waiting[admitted]
-        failure = Failure(admitted, run, diagnosis or run.placer.diagnose(waiting[0]), short or missing(waiting))
+        failure = Failure(admitted, run, diagnosis or run.diagnose(admitted), short or missing(waiting))
         self.failures.append(failure)
         self._failure_of[admitted] = failure
         return failure
@@ -118,6 +118,8 @@ class _Triage:
             short = 0
         elif short < missing(needs):
             short, diagnosis = self._alone(admitted, needs, self._applied.sample)
+        if admitted.runs_already and not admitted.seats:
+            doubts.append("the inventory has this workload without its pods, which may have been placed long ago")
         failure = self._open(admitted, diagnosis, short)
         failure.proof, failure.doubts = proof, doubts
 
@@ -140,7 +142,7 @@ class _Triage:
             everyone = [e for e in self._world.scheduled if e not in self._failure_of and self._may_be_blamed(e)]
             blockers = self._blockers(loser)
             near = [each for each in everyone if each is loser or each in blockers]
-            for group in (near, everyone) if len(everyone) < _MOST_GROUP_PROOFS else (everyone, near):
+            for group in (near, everyone) if len(self._applied.main.losers) == 1 else (everyone, near):
                 if group not in tried and len(group) > 1 and self._always_short(group):
                     tried.append(group)
                     self._prove_group(group)

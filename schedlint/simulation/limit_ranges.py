@@ -62,7 +62,7 @@ def _bound_faults(limit: Limit, requests: Resources, limits: Resources) -> Itera
     for bound_name, amounts, demanded, direction in bounds:
         for name, bound in amounts.items():
             allowed = f"the {bound_name} is {format_quantity(name, bound)}"
-            for side, field, stated in sides:
+            for side, field, stated in sorted(sides, key=lambda each: each[0] != demanded):
                 if name not in stated and side == demanded:
                     yield f"has no {name} {side}, and {allowed}", (field, name)
                 elif name in stated and (stated[name] - bound) * direction > 0:

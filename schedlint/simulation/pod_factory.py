@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from schedlint.kube.cluster import OLDEST_VERSION, Cluster
 from schedlint.kube.governance import Autoscaler
-from schedlint.kube.labels import PER_POD_KEYS, REVISION_KEYS
+from schedlint.kube.labels import ARCH, PER_POD_KEYS, REVISION_KEYS, STILL_SET
 from schedlint.kube.objects import Objects
 from schedlint.kube.pods import DEFAULT_SCHEDULER, PodSpec
 from schedlint.kube.problem import Problem, Severity
 from schedlint.kube.spelling import nearest
+from schedlint.kube.taints import Taint
 from schedlint.kube.workloads import Unknown, Workload
 from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.pod import DEFAULT_PROFILE, Pod
@@ -23,6 +24,7 @@ from schedlint.simulation.selection import Selection, keys_taken_from_pod
 
 MOST_DISTINCT_REPLICAS = 500
 _COUNTS_SIDECAR_PORTS = (1, 34)
+_ARM_TAINT = Taint(ARCH, "arm64")
 
 
 class PodFactory:
@@ -57,6 +59,8 @@ class PodFactory:
         self._find_scheduler(admitted)
         admitted.unknowns += tuple(self._unknowns(admitted))
         admitted.doubts += tuple(self._doubts(spec))
+        if verdict.defaults and not own:
+            admitted.doubts += (f"the pods of {workload.ref} may be older than the defaults that admission adds now",)
         return admitted
 
     def adopt(self, running: Running) -> Admitted:
@@ -70,6 +74,13 @@ class PodFactory:
         admitted.desired = admitted.created = len(running.nodes)
         admitted.seats, admitted.unknowns = running.nodes, ()
         return admitted
+
+    def predecessors(self, earlier: Workload | None, running: Sequence[Running]) -> list[Admitted]:
+        """The pods that an update replaces. They take no part in the apply, so none counts as created."""
+        found = [self.adopt(each) for each in running] or ([self.admit(earlier, own=False)] if earlier else [])
+        for admitted in found:
+            admitted.created = 0
+        return found
 
     def _pod(self, workload: Workload, spec: PodSpec, labels: dict[str, str]) -> Pod:
         pod = Pod(workload.ref, labels, spec, self._cluster.profiles.get(spec.scheduler_name, DEFAULT_PROFILE))
@@ -136,6 +147,15 @@ class PodFactory:
     def _doubts(self, spec: PodSpec) -> Iterator[str]:
         if (spec.affinity or spec.anti_affinity) and (names := self._selection.unknown_namespaces(spec)):
             yield f"a namespaceSelector reads the labels of {names[0]}, which nothing declares"
+        keys = _node_keys(spec)
+        if keys.intersection(STILL_SET) and len(self._cluster.dumped) < len(self._cluster.nodes):
+            yield "real nodes still carry the beta.kubernetes.io/os and /arch labels; add them to the declared pools"
+        if (
+            ARCH in keys
+            and self._cluster.admission_plugins is None
+            and _ARM_TAINT in self._index.untolerated(spec.tolerations)
+        ):
+            yield f"GKE adds a toleration for {_ARM_TAINT} to the pods that select such nodes"
         has_sidecar_ports = any(each.sidecar and each.host_ports for each in spec.init_containers)
         if has_sidecar_ports and (self._cluster.version or OLDEST_VERSION) < _COUNTS_SIDECAR_PORTS:
             yield "before Kubernetes 1.34 the scheduler may overlook a sidecar's host port"

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from schedlint.kube.nodes import Provisioner
-from schedlint.kube.selectors import Requirement, satisfiable
-from schedlint.kube.taints import PREFER_NO_SCHEDULE, tolerated
+from schedlint.kube.selectors import NodeSelectorTerm, Requirement, satisfiable
+from schedlint.kube.taints import PREFER_NO_SCHEDULE, Taint, tolerated
+from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.plugins.volume_restrictions import exclusive_claims
-from schedlint.scheduler.pod import Pod
+from schedlint.scheduler.pod import Pod, Term
 from schedlint.scheduler.state import State
 
 # Labels in these domains come from the cloud provider or the kubelet, whether or not the NodePool names them.
@@ -27,31 +28,46 @@ def _can_label(pool: Provisioner, key: str, wanted: Sequence[Requirement]) -> bo
     return satisfiable([*offered, *is_set, *wanted])
 
 
-def could_host(pool: Provisioner, pod: Pod) -> bool:
+def _unmet(pool: Provisioner, wanted: Sequence[Requirement]) -> Requirement | None:
+    return next((r for r in wanted if not _can_label(pool, r.key, [e for e in wanted if e.key == r.key])), None)
+
+
+def objection(pool: Provisioner, pod: Pod) -> Taint | Requirement | None:
+    """A requirement of the pod's that no node of the pool can meet, or else a taint that keeps it out."""
     spec = pod.spec
-    if pod.pinned or spec.node_name or any(claim.fault for claim in pod.claims):
-        return False
-    if not all(taint.effect == PREFER_NO_SCHEDULE or tolerated(taint, spec.tolerations) for taint in pool.taints):
-        return False
     selector = [Requirement(key, "In", (value,)) for key, value in spec.node_selector.items()]
-    terms = [
-        [*selector, *term.expressions] for term in spec.required_nodes or () if term.expressions and not term.fields
+    # No new node has a name that matchFields could ask for.
+    unmet = [
+        next((each for each in term.fields if each.operator == "In"), None)
+        or _unmet(pool, [*selector, *term.expressions])
+        for term in spec.required_nodes or (NodeSelectorTerm(),)
     ]
-    return any(
-        all(_can_label(pool, key, [each for each in term if each.key == key]) for key in {each.key for each in term})
-        for term in (terms if spec.required_nodes is not None else [selector])
-    )
+    if all(unmet):
+        return unmet[0]
+    hard = (taint for taint in pool.taints if taint.effect != PREFER_NO_SCHEDULE)
+    return next((taint for taint in hard if not tolerated(taint, spec.tolerations)), None)
+
+
+def could_host(pool: Provisioner, pod: Pod) -> bool:
+    is_tied = pod.pinned or pod.spec.node_name or any(claim.fault for claim in pod.claims)
+    return not is_tied and objection(pool, pod) is None
+
+
+def domain_limits(pod: Pod, pools: Sequence[Provisioner], index: NodeIndex) -> Iterator[tuple[Term, list[str]]]:
+    """Each anti-affinity between the replicas whose domains the pools spell out, with those domains."""
+    for term in pod.anti_affinity:
+        offers = [[r.values for r in pool.requirements if r.key == term.key and r.operator == "In"] for pool in pools]
+        if term.selector.matches(pod) and all(offers):
+            yield term, sorted(set(index.topology(term.key).values).union(*(offer[0] for offer in offers)))
 
 
 def _most_replicas(pod: Pod, pools: Sequence[Provisioner], state: State) -> int | None:
     """The limit that the pod's own rules set, however many nodes there are."""
-    limits = [1] if exclusive_claims(pod) else []
+    limits = [len(domains) for _, domains in domain_limits(pod, pools, state.nodes)]
+    if exclusive_claims(pod):
+        limits.append(1)
     if pod.affinity and not state.pods.matching_all(pod.affinity).pods:
         limits.append(0)
-    for term in pod.anti_affinity:
-        offers = [[r.values for r in pool.requirements if r.key == term.key and r.operator == "In"] for pool in pools]
-        if term.selector.matches(pod) and all(offers):
-            limits.append(len(set(state.nodes.topology(term.key).values).union(*(offer[0] for offer in offers))))
     return min(limits, default=None)
 
 

@@ -129,6 +129,7 @@ class Ledger:
         self._accounts: dict[str, list[Account]] = {}
         for quota in objects.all(ResourceQuota):
             self._accounts.setdefault(quota.ref.namespace, []).extend(Account(quota, name) for name in quota.hard)
+        self._too_many: set[ObjectRef] = set()
         self.unstated: dict[Admitted, list[Unstated]] = {}
         self.limited: dict[Admitted, Account] = {}
         for value in objects if self._accounts else ():
@@ -137,6 +138,8 @@ class Ledger:
                 if usage.get(account.name) and not account.quota.scopes:
                     account.charges.append(Charge(value.ref, usage[account.name], 1))
                     account.used += usage[account.name]
+                    if account.used > account.hard:
+                        self._too_many.add(value.ref)
 
     @property
     def accounts(self) -> list[Account]:
@@ -178,6 +181,9 @@ class Ledger:
         if admitted.ref.namespace not in self._accounts or not admitted.created or admitted.workload.unknowns:
             return
         update = admitted.update
+        if admitted.own and not update and admitted.ref in self._too_many:
+            admitted.created = 0
+            return
         wanted, running = (
             admitted.created,
             update.existing if update and (update.stays_whole or not update.changed) else 0,
@@ -187,6 +193,9 @@ class Ledger:
             admitted.created = wanted = running
         if admitted.own and (tightest := self.tightest(admitted)) and max(tightest[0], running) < wanted:
             admitted.created, self.limited[admitted] = max(tightest[0], running), tightest[1]
+        elif not admitted.own and not admitted.seats and (tightest := self.tightest(admitted)) and tightest[0] < wanted:
+            admitted.created = tightest[0] if admitted.is_replaced else wanted
+            admitted.doubts += (f"{tightest[1].quota.ref} may have refused some pods of {admitted.ref}",)
         for account, each in self.costs(admitted):
             account.charges.append(Charge(admitted.ref, each, wanted, admitted))
             account.used += 0 if admitted.runs_later else each * admitted.created

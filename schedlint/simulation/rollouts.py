@@ -11,11 +11,14 @@ from schedlint.scheduler.plugins.pod_topology_spread import Skew, spreads
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Admitted, Need
-from schedlint.simulation.apply import Applied, Run
+from schedlint.simulation.apply import Applied, Run, seat
 from schedlint.simulation.failures import missing
 from schedlint.simulation.placer import Placer
 from schedlint.simulation.proofs.prover import Prover
+from schedlint.simulation.proofs.setting import whole_demand
+from schedlint.simulation.quotas import Account
 from schedlint.simulation.stalls import Stall, stall_in_some_run, with_proof
+from schedlint.simulation.world import World
 
 _FEW_DOMAINS = 16
 
@@ -37,9 +40,13 @@ def _retire(old: list[tuple[Pod, int]], admitted: Admitted, placer: Placer) -> N
     state.bind(*old.pop(placer.tie_break(choices) if placer.tie_break else choices[0]), -1)
 
 
+def _old_placements(admitted: Admitted, state: State) -> list[tuple[Pod, int]]:
+    return _placements([pod for each in (admitted, *admitted.predecessors) for pod in each.pods], state)
+
+
 def roll_deployment(admitted: Admitted, placer: Placer) -> Stall | None:
     """Leaves the state as the update does."""
-    replicas, old = admitted.desired, _placements(admitted.pods, placer.state)
+    replicas, old = admitted.desired, _old_placements(admitted, placer.state)
     surge, unavailable = admitted.surge_and_unavailable
     room, account = placer.world.ledger.tightest(admitted) or (surge, None)
     created, waiting = 0, list[Need]()
@@ -65,11 +72,11 @@ def _roll_one_by_one(admitted: Admitted, placer: Placer) -> Stall | None:
     state, surges = placer.state, admitted.is_daemon and admitted.surge_and_unavailable[0] > 0
     if surges and (tightest := placer.world.ledger.tightest(admitted)) and not tightest[0]:
         return Stall(0, account=tightest[1])
-    old = _placements(admitted.pods, state)[admitted.workload.strategy.partition :]
+    old = _old_placements(admitted, state)[admitted.workload.strategy.partition :]
     for updated, (pod, node) in enumerate(reversed(old)):
         if not surges:
             state.bind(pod, node, -1)
-        new = admitted.next_pod if pod is admitted.pod else pod
+        new = pod if pod in admitted.ordinals else admitted.next_pod
         if waiting := _own(placer.settle([Need(new, 1, 1 << node) if pod.pinned else Need(new, 1)]), admitted):
             return Stall(updated, placer.diagnose(waiting[0]))
         if surges:
@@ -101,18 +108,45 @@ def _surely_finishes(admitted: Admitted, run: Run) -> bool:
 def _attempt(admitted: Admitted, run: Run) -> Stall | None:
     if run.placer.provisioning.hosted(admitted.pod) or _surely_finishes(admitted, run):
         return None
-    roll = roll_deployment if admitted.workload.controller == "Deployment" else _roll_one_by_one
     with run.state.trial():
-        return roll(admitted, run.placer.fork())
+        return _roll(admitted, run.placer.fork())
+
+
+def _roll(admitted: Admitted, placer: Placer) -> Stall | None:
+    return (roll_deployment if admitted.workload.controller == "Deployment" else _roll_one_by_one)(admitted, placer)
+
+
+def _attempt_from_predecessors(admitted: Admitted, run: Run) -> Stall | None:
+    state, placer = run.state, run.placer.fork()
+    with state.trial():
+        for pod, node in _placements(admitted.pods, state):
+            state.bind(pod, node, -1)
+        seat(admitted.predecessors, state)
+        for old in (each for each in admitted.predecessors if not each.seats):
+            placer.settle(whole_demand(old, state.nodes) if old.is_daemon else old.needs(0, old.desired))
+        return _roll(admitted, placer)
+
+
+def surge_refused_by(admitted: Admitted, world: World) -> Account | None:
+    """The quota entry that refuses each of a Deployment's new pods at first, until an old one has gone."""
+    tightest = world.ledger.tightest(admitted) if admitted.workload.controller == "Deployment" else None
+    return tightest[1] if tightest and not tightest[0] and admitted.surge_and_unavailable[0] else None
+
+
+def update_stall(admitted: Admitted, applied: Applied) -> Stall | None:
+    """Where the update from the pods that the cluster has now stops. A StatefulSet's deletes each old pod first."""
+    if not admitted.predecessors or admitted.workload.controller == "StatefulSet":
+        return None
+    return stall_in_some_run(applied, admitted, partial(_attempt_from_predecessors, admitted))
 
 
 def rollout_stall(admitted: Admitted, applied: Applied, prover: Prover) -> Stall | None:
     stall = stall_in_some_run(applied, admitted, partial(_attempt, admitted))
-    if stall is None:
-        return None
+    if stall is None or (stall.reached and not admitted.is_daemon):
+        return stall
     surge, unavailable = admitted.surge_and_unavailable
     # It is proved where no old pod may go first, and not even one new pod can join the old ones.
-    if admitted.is_daemon and surge:
+    if admitted.is_daemon and surge and not admitted.pod.affinity and not spreads(admitted.pod, hard=True):
         nodes = mask_of(applied.main.state.nodes_of.get(admitted.pod, ())) & ~applied.world.nodes.standby
         extra = Need(admitted.next_pod, 1 if stall.account else nodes.bit_count(), nodes)
         return with_proof(stall, admitted, [extra], applied, prover)

@@ -33,7 +33,7 @@ class Stall(NamedTuple):
 def stall_in_some_run(applied: Applied, admitted: Admitted, attempt: Callable[[Run], Stall | None]) -> Stall | None:
     """Try a what-if on each placement in which the workload is whole."""
     results = [attempt(run) for run in applied.runs if admitted not in run.waiting]
-    stall = next(filter(None, results), None)
+    stall = max(filter(None, results), key=lambda each: each.reached, default=None)
     return stall and stall._replace(always=all(results))
 
 

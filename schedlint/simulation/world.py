@@ -43,10 +43,14 @@ class World:
         running = running_pods(cluster.objects, self.nodes)
         self.own = {each.ref: factory.admit(each, own=True) for each in manifests.all(Workload)}
         for ref, admitted in self.own.items():
-            note_update(admitted, cluster.objects.get(Workload, ref), running.get(ref, ()))
+            earlier, listed = cluster.objects.get(Workload, ref), running.get(ref, ())
+            note_update(admitted, earlier, listed)
+            if admitted.is_changed and admitted.is_updated_in_place:
+                admitted.predecessors = factory.predecessors(earlier, listed)
         self.residents = list(self._residents(factory, running))
         everyone = [*self.residents, *self.own.values()]
-        self.admitted_of = {pod: each for each in everyone for pod in (*each.pods, each.next_pod)}
+        replaced = [old for each in self.own.values() for old in each.predecessors]
+        self.admitted_of = {pod: each for each in (*everyone, *replaced) for pod in (*each.pods, each.next_pod)}
         self.pods = PodIndex(list(self.admitted_of))
         self.ledger = Ledger(self.objects)
         for admitted in sorted(everyone, key=lambda each: (each.own, not each.update, each.workload.finishes)):

@@ -25,7 +25,7 @@ def _evicted(budget: Budget) -> list[Admitted]:
 def _finding(budgets: Sequence[Budget], message: str, field: str, label: str, context: Context) -> Finding | None:
     """It points at the budget if the manifests hold it, and else at a workload of theirs that it covers."""
     owners = [each for budget in budgets for each in _evicted(budget) if each.own]
-    refs: list[ObjectRef] = [each.ref for each in (*budgets, *owners) if each.ref in context.manifests]
+    refs = [each.ref for each in budgets if each.ref in context.manifests] + [each.ref for each in owners]
     if not refs:
         return None
     budget = next((each for each in budgets if each.ref == refs[0]), budgets[0])
@@ -93,7 +93,10 @@ def _by_simulation(context: Context, blocked: set[Budget]) -> Iterator[Finding |
     for budget, (nodes, stuck, diagnosis) in blocked_drains(context.applied, suspects).items():
         message = f"a drain of {listed(nodes)} can hang: an evicted pod is not replaced, so the next is refused"
         finding = _finding([budget], message, _bound(budget)[0], "this is used up by the first evictions", context)
-        if finding and diagnosis and stuck and stuck.own:
+        if finding and not budget.allowed(context.applied.main.state):
+            message = "it allows no eviction, since pods that it selects are Pending, so a drain hangs"
+            finding = finding._replace(message=message, at=finding.at._replace(label="this is used up already"))
+        elif finding and diagnosis and stuck and stuck.own:
             why = explain(stuck, diagnosis, context.world)
             evidence = Evidence(stuck, diagnosis, 1, budget)
             finding = finding._replace(also=(why.at,), notes=why.notes, event=diagnosis.event, evidence=evidence)

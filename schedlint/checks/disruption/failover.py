@@ -30,6 +30,9 @@ def _finding(exposure: Exposure, key: str | None, context: Context) -> Finding:
         notes += why.notes
         if has_zonal_volume(admitted.pod):
             notes.append("a volume that was provisioned in a zone is taken to stay there")
+            if key is not None and not exposure.proved:
+                at = Location(admitted.ref, admitted.pod.claims[0].path, "its pod can run only in this volume's zone")
+                fixes = ("use storage that spans zones, or make sure that the other replicas can carry on without it",)
     elif admitted.is_replaced and admitted.pod.spec.node_name:
         at = Location(admitted.ref, (*workload.spec_path, "nodeName"), "each replacement is bound to this node")
         fixes, fate = ("remove nodeName, and let the scheduler choose",), "cannot move"

@@ -14,7 +14,7 @@ from schedlint.checks.written.phrases import counted
 from schedlint.kube.quantity import describe_quantity
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.controllers import revision_key
-from schedlint.simulation.rollouts import rollout_stall
+from schedlint.simulation.rollouts import rollout_stall, surge_refused_by, update_stall
 from schedlint.simulation.scaling import scale_stall
 from schedlint.simulation.skew import TIE_BREAKS, skewing
 from schedlint.simulation.stalls import Stall
@@ -56,7 +56,7 @@ def _bounds(admitted: Admitted) -> str:
     return "; ".join(parts)
 
 
-def _rollout(admitted: Admitted, stall: Stall, context: Context) -> Finding:
+def _rollout(admitted: Admitted, stall: Stall, update: str, context: Context) -> Finding:
     workload, (surge, unavailable) = admitted.workload, admitted.surge_and_unavailable
     strategy, waits = workload.strategy, bool(surge) and (not unavailable or admitted.is_daemon)
     path = workload.replicas_path
@@ -64,9 +64,10 @@ def _rollout(admitted: Admitted, stall: Stall, context: Context) -> Finding:
         path = (*strategy.path, "maxSurge" if admitted.is_daemon else "maxUnavailable")
     label = "a new pod must run before an old one may go" if waits else "a new pod finds no place"
     progress = f"after {stall.reached} of {counted(admitted.desired, 'pod')}" if stall.reached else "at its first pod"
+    progress = "before every node has its new pod" if admitted.is_daemon else progress
     finding = Finding(
         ROLLOUT,
-        f"it runs, but its next update {'will' if stall.is_certain else 'can'} stall {progress}",
+        f"{update} {'will' if stall.is_certain else 'can'} stall {progress}",
         Location(admitted.ref, path, label),
         notes=(_bounds(admitted),) if surge else (),
         fixes=("let an old pod go first, or leave room for one more" if waits else "leave room for its new pods",),
@@ -78,9 +79,25 @@ def _updated(context: Context) -> list[Admitted]:
     return [each for each in context.running if each.is_updated_in_place]
 
 
-def rollouts(context: Context) -> Iterator[Finding]:
-    stalls = ((each, rollout_stall(each, context.applied, context.prover)) for each in _updated(context))
-    return merged(_rollout(each, stall, context) for each, stall in stalls if stall)
+def _rollouts(context: Context) -> Iterator[Finding]:
+    for admitted in _updated(context):
+        if stall := rollout_stall(admitted, context.applied, context.prover):
+            yield _rollout(admitted, stall, "it runs, but its next update", context)
+        elif stall := update_stall(admitted, context.applied):
+            yield _rollout(admitted, stall, "the pods that run now are in the way: this update", context)
+        elif account := surge_refused_by(admitted, context.world):
+            yield Finding(
+                ROLLOUT,
+                "its next update can crawl: the quota has no room for a surge pod",
+                Location(admitted.ref, admitted.workload.replicas_path, "these use up the quota"),
+                "warning",
+                notes=(
+                    _bounds(admitted),
+                    account_text(account),
+                    "each refusal makes the controller wait twice as long",
+                ),
+                fixes=("set maxSurge: 0, or raise the quota",),
+            )
 
 
 def _scale_ups(context: Context) -> Iterator[Finding]:
@@ -116,7 +133,7 @@ def skews(context: Context) -> Iterator[Finding]:
 
 
 CHECKS = (
-    Check((ROLLOUT,), rollouts, needs_inventory=True),
+    Check((ROLLOUT,), lambda context: merged(_rollouts(context)), needs_inventory=True),
     Check((SCALE,), lambda context: merged(_scale_ups(context)), needs_inventory=True),
     Check((SKEW,), skews, needs_inventory=True),
 )

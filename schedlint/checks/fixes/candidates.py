@@ -11,6 +11,7 @@ from schedlint.checks.fixes import pod_edits, workload_edits
 from schedlint.checks.fixes.ladder import Ladder
 from schedlint.checks.fixes.more_nodes import more_nodes
 from schedlint.checks.pending.scene import Scene
+from schedlint.simulation.diagnosis import Cause
 
 
 def candidates(finding: Finding, context: Context) -> Iterator[Ladder]:
@@ -35,7 +36,10 @@ def candidates(finding: Finding, context: Context) -> Iterator[Ladder]:
     yield from pod_edits.taints_policy(scene)
     yield from more_nodes(finding, diagnosis, short, context)
     yield from pod_edits.tolerations(scene)
-    yield from pod_edits.smaller_request(scene)
-    yield from pod_edits.softening(scene, context)
+    # The update that brings a smaller request, or a softer anti-affinity, would itself meet the old pods.
+    if finding.rule != ROLLOUT:
+        yield from pod_edits.smaller_request(scene)
+    if finding.rule != ROLLOUT or diagnosis.cause is not Cause.ANTI_AFFINITY:
+        yield from pod_edits.softening(scene, context)
     if admitted in context.applied.main.waiting:
         yield from workload_edits.fewer_replicas(admitted, admitted.desired - short)

@@ -18,7 +18,10 @@ def fewer_replicas(admitted: Admitted, most: int) -> Iterator[Ladder]:
 
         def rung(number: int) -> Change:
             edit = FieldEdit(admitted.ref, workload.replicas_path, most - number)
-            return Change("replicas", f"run at most {counted(most - number, 'replica')}", (edit,))
+            at_most = (
+                f"{counted(most - number, 'pod')} at once" if workload.finishes else counted(most - number, "replica")
+            )
+            return Change("replicas", f"run at most {at_most}", (edit,))
 
         yield Ladder(most, rung, is_monotone=True)
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.written import sites
 from schedlint.checks.written.future_nodes import may_appear
-from schedlint.checks.written.node_labels import REPLACED_BY, STILL_SET
+from schedlint.checks.written.node_labels import REPLACED_BY
 from schedlint.checks.written.subject import Spec, spec_checks
+from schedlint.kube.labels import STILL_SET
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.selectors import Requirement

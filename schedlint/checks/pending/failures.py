@@ -41,6 +41,10 @@ def _message(failure: Failure) -> str:
         return (
             f"it does not fit beside {others}, so some pods {'will' if failure.is_certain else 'are likely to'} {fate}"
         )
+    if subject.is_changed:
+        return f"its update cannot finish: a new pod {'will' if failure.is_certain else 'is likely to'} {fate}"
+    if failure.proof and failure.proof.short < failure.missing and not subject.workload.finishes:
+        return f"at least {failure.proof.short} of {total} {noun} {verb} {fate} ({failure.missing} in the simulation)"
     if subject.workload.finishes and failure.missing < total:
         return f"{pods} {verb} {fate} until the first ones finish"
     return f"{pods} {verb} {fate}"
@@ -66,11 +70,13 @@ def _certainty(failure: Failure, context: Context) -> Iterator[str]:
     yield from (f"not proved: {doubt}" for doubt in failure.doubts)
     diagnosis = failure.diagnosis
     if failure.proof is not None:
-        if failure.rivals:
+        if any(each.pod.priority <= failure.subject.pod.priority for each in failure.rivals):
             yield f"which of them loses depends on timing; in one order, {counted(failure.missing, 'pod')} of this one"
         return
     if diagnosis.cause is Cause.AFFINITY and not diagnosis.parties and "Pod" not in context.world.cluster.complete:
         yield "not proved: the cluster may run such a pod; add it to the inventory, or list Pod under `complete`"
+    elif failure.always and not failure.doubts and not failure.subject.workload.finishes:
+        yield "not proved, but it happened in every simulated order"
     runs = context.applied.runs
     if not failure.always:
         failed = sum(any(each in run.waiting for each in failure.everyone) for run in runs)
@@ -100,7 +106,11 @@ def finding_for(failure: Failure, context: Context) -> Finding:
         fixes=why.fixes,
         evidence=Evidence(subject, failure.diagnosis, failure.missing),
     )
-    if any(each.update is None or not each.update.stays_whole for each in failure.rivals):
+    # Without `replicas`, apply starts one pod; the rest come when the autoscaler acts.
+    is_scaled = subject.autoscaler and not workload.replicas_written and failure.missing < subject.desired
+    finding = finding._replace(outcome="scale-stalls") if is_scaled else finding
+    has_new_rival = any(each.update is None or not each.update.stays_whole for each in failure.rivals)
+    if has_new_rival or (subject.runs_already and not subject.seats):
         return finding
     return for_update(finding, subject, f"a new pod {'will' if failure.is_certain else 'is likely to'} stay Pending")
 

@@ -48,7 +48,9 @@ def no_match(scene: Scene) -> Explanation:
     notes = []
     for _, requirement, left in unmet[:3]:
         if meeting := index.meeting(requirement):
-            notes.append(f"{requirement} holds on {scene.nodes(meeting)}, but the rest only on {scene.nodes(left)}")
+            notes.append(
+                f"{requirement} holds on {scene.nodes(meeting)}, but its other constraints only on {scene.nodes(left)}"
+            )
         elif requirement.operator == "NotIn":
             notes.append(f"{requirement} excludes every value that the nodes have, and no node lacks the label")
         else:
@@ -70,7 +72,7 @@ def toleration_for(taint: Taint) -> dict[str, str]:
     return {"key": taint.key, **match, "effect": taint.effect}
 
 
-def _steering_path(scene: Scene) -> FieldPath:
+def steering_path(scene: Scene) -> FieldPath:
     """The field that sends the pod to these nodes."""
     written = scene.admitted.workload.spec
     if written.tolerations:
@@ -81,14 +83,14 @@ def _steering_path(scene: Scene) -> FieldPath:
 def taint(scene: Scene) -> Explanation:
     taints = blocking_taints(scene.spec, scene.index, scene.candidates)
     if not taints:
-        return Explanation("untolerated-taint", scene.at(_steering_path(scene), "no other node suits this pod"))
+        return Explanation("untolerated-taint", scene.at(steering_path(scene), "no other node suits this pod"))
     notes = tuple(f"taint {each} is on {scene.nodes(mask)}" for each, mask in taints[:3])
-    at = scene.at(_steering_path(scene), f"no toleration for {listed(each for each, _ in taints)}")
+    at = scene.at(steering_path(scene), f"no toleration for {listed(each for each, _ in taints)}")
     return Explanation("untolerated-taint", at, notes, ("tolerate the taint, or send the pod to other nodes",))
 
 
 def cordon(scene: Scene) -> Explanation:
-    at = scene.at(_steering_path(scene), f"every node that suits it is cordoned: {scene.nodes()}")
+    at = scene.at(steering_path(scene), f"every node that suits it is cordoned: {scene.nodes()}")
     return Explanation(
         "unschedulable", at, fixes=(f"kubectl uncordon {scene.index.nodes[first(scene.candidates)].name}",)
     )
@@ -100,7 +102,7 @@ def node_name(scene: Scene) -> Explanation:
     fix = f'did you mean "{meant}"?' if meant else "remove nodeName, and let the scheduler choose"
     if name in scene.index.number:
         return Explanation("node-name-unusable", scene.at(("nodeName",), "the pod can run nowhere else"), (), (fix,))
-    notes = (f"the nodes: {scene.nodes(scene.index.all)}", "the pod gets no event, and is deleted after a while")
+    notes = (f"the cluster has {scene.nodes(scene.index.all)}", "the pod gets no event, and is deleted after a while")
     return Explanation("node-name-unusable", scene.at(("nodeName",), "no node has this name"), notes, (fix,))
 
 
@@ -113,6 +115,8 @@ def ruled_out(scene: Scene) -> Iterator[str]:
         yield f"{_are(scene, mask)} ruled out by taint {each}"
     if cordoned := others & index.cordoned:
         yield f"{_are(scene, cordoned)} cordoned"
+    if (added := scene.pod.profile.added_required) and (enforced := others & ~index.matching_any(added)):
+        yield f"{_are(scene, enforced)} ruled out by the scheduler profile's addedAffinity"
     if unmatched := index.all & ~matching:
         yield f"{_are(scene, unmatched)} ruled out by its nodeSelector or node affinity"
 

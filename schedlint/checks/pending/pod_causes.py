@@ -12,11 +12,13 @@ from schedlint.checks.pending.scene import Explanation, Scene
 from schedlint.checks.written.phrases import counted, labels_text, listed, unmet_text
 from schedlint.checks.written.sites import NODE_PREFERENCES
 from schedlint.kube.labels import HOSTNAME, ZONE
-from schedlint.kube.pods import HostPort, Volume
+from schedlint.kube.pods import HostPort
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.selectors import Requirement
-from schedlint.scheduler.plugins import inter_pod_affinity, node_affinity, node_volume_limits, volume_restrictions
-from schedlint.scheduler.pod import PodClaim, Spread, Term
+from schedlint.scheduler.plugins import (
+    node_affinity,
+)
+from schedlint.scheduler.pod import Spread, Term
 
 ANTI_AFFINITY_TERMS: FieldPath = ("affinity", "podAntiAffinity", REQUIRED)
 _AFFINITY_TERMS: FieldPath = ("affinity", "podAffinity", REQUIRED)
@@ -33,8 +35,8 @@ def spread_path(spread: Spread) -> FieldPath:
 def anti_affinity(scene: Scene) -> Explanation:
     rule, term = "anti-affinity-exceeds-domains", cast("Term", scene.subject)
     noun, topology = domain_noun(term.key), scene.index.topology(term.key)
-    if scene.diagnosis.constraint and scene.diagnosis.constraint.reason == inter_pod_affinity.REPELLED and scene.others:
-        label = f"the anti-affinity of {scene.others_named} selects these labels"
+    if term not in scene.pod.anti_affinity:
+        label = f"the anti-affinity of {scene.others_named or 'its old pods'} selects these labels"
         note = f"that rule keeps pods with {term.selector.labels} out of each {noun} where it runs: {scene.nodes()}"
         at = Location(scene.admitted.ref, scene.admitted.workload.labels_path, label)
         return Explanation(rule, at, (note,), ("narrow that selector, or change these labels",))
@@ -63,17 +65,20 @@ def affinity(scene: Scene) -> Explanation:
                 rule, at, (unmet_text(index, Requirement(term.key, "Exists")),), ("use a key they have",)
             )
     noun, fixes = domain_noun(terms[0].key), ("make the affinity preferred, or correct what it selects",)
-    if scene.diagnosis.parties:
+    if any(map(scene.exists, scene.diagnosis.parties)):
         leaders = scene.others_named or "its first replica"
         label = f"it must share a {noun} with {leaders}, and no node there can take it"
         return Explanation(rule, scene.at((*_AFFINITY_TERMS, 0, "topologyKey"), label), _also_in_the_way(scene), fixes)
-    lonely = next((term for term in terms if not scene.world.pods.matching(term.selector).pods), None)
+    pods = scene.world.pods
+    lonely = next((term for term in terms if not any(map(scene.exists, pods.matching(term.selector).pods))), None)
     if lonely is None:
         note = "one and the same pod must match every required term"
         return Explanation(rule, scene.at(_AFFINITY_TERMS, "no pod matches all of these terms"), (note,), fixes)
     notes = [
         f"{pod.owner} has {labels_text(pod.labels)}, but is in a namespace that the term does not look at"
-        for pod in list(scene.world.pods.matching(lonely.selector._replace(namespaces=None)).pods)[:1]
+        if scene.exists(pod)
+        else f"{pod.owner} would match, but does not run such a pod"
+        for pod in list(pods.matching(lonely.selector._replace(namespaces=None)).pods)[:1]
     ]
     label = f"no known pod has {lonely.selector.labels}" if lonely.selector.labels else "no selector matches no pod"
     return Explanation(rule, scene.at((*_AFFINITY_TERMS, lonely.position, "labelSelector"), label), tuple(notes), fixes)
@@ -124,6 +129,8 @@ def spread(scene: Scene) -> Explanation:
         notes.append(f"{emptiest} still counts as a {noun}, although it takes no pod")
     elif not nodes & scene.candidates and blocking_taints(scene.spec, index, nodes) and not rule.honor_taints:
         notes.append(f"{emptiest} counts although it is tainted, since nodeTaintsPolicy is Ignore by default")
+    if constraint.position is None:
+        notes.append("the pod has no spread constraint, so the scheduler's defaultConstraints apply")
     if scene.others:
         notes.append(f"the selector also counts {scene.others_named}")
     return Explanation(
@@ -133,32 +140,6 @@ def spread(scene: Scene) -> Explanation:
         (f"make room in every {noun}, raise maxSkew, or set whenUnsatisfiable: ScheduleAnyway",),
         f"the replicas must spread evenly over {counted(len(counts), noun)}",
     )
-
-
-def volume(scene: Scene) -> Explanation:
-    rule, claim, constraint = "volume-conflict", scene.subject, scene.diagnosis.constraint
-    holders = (f"it is in use by {scene.others_named}",) if scene.others else ()
-    if isinstance(claim, Volume):
-        at = scene.at(("volumes", claim.position), "this disk can be mounted once on each node")
-        return Explanation(rule, at, holders, ("give each pod a volume of its own",), "each replica mounts the disk")
-    claim, reason = cast("PodClaim", claim), constraint.reason if constraint else ""
-    per_replica, notes = "", list[str]()
-    if reason == volume_restrictions.CLAIM_TAKEN:
-        label, fix = "a ReadWriteOncePod claim serves one pod at a time", "give each pod a claim of its own"
-        per_replica, notes = "every replica needs the one claim", list(holders)
-    elif reason == node_volume_limits.TOO_MANY_VOLUMES:
-        label, fix = f"{scene.nodes()} can attach no more volumes of {claim.driver}", "add nodes"
-    elif claim.volume is not None:
-        label = f"its volume {claim.volume.ref.name} is out of reach of {scene.nodes()}"
-        fix = "let the pod run where its volume is"
-        notes = [f"the volume needs a node with {term}" for term in (claim.volume.node_affinity or ())[:2]]
-    elif claim.provisioned and claim.storage_class:
-        label, fix = f"{claim.storage_class.ref} makes no volume for {scene.nodes()}", "let the pod run in its topology"
-        notes = [f"allowedTopologies: {term}" for term in claim.storage_class.allowed_topologies[:2]]
-    else:
-        label = f"no free volume suits claim {claim.ref.name}" + ("" if claim.fault else f" on {scene.nodes()}")
-        fix = "add a PersistentVolume of that class, size and access mode, or use a class with a provisioner"
-    return Explanation(rule, Location(scene.admitted.ref, claim.path, label), tuple(notes), (fix,), per_replica)
 
 
 def scoring(scene: Scene) -> Explanation:

@@ -22,7 +22,7 @@ def largest_request(spec: PodSpec, resource: str) -> tuple[FieldPath, Container]
     return max(containers_of(spec), key=lambda pair: container_requests(pair[1]).get(resource, 0))
 
 
-def _request_at(scene: Scene, resource: str, label: str) -> Location:
+def request_at(scene: Scene, resource: str, label: str) -> Location:
     written = scene.admitted.workload.spec
     if resource in written.requests or resource in written.limits:
         return scene.at(("resources", "requests" if resource in written.requests else "limits", resource), label)
@@ -61,12 +61,16 @@ def too_big(scene: Scene) -> Explanation:
     wanted = f"the pod needs {describe_quantity(resource, scene.pod.requests[resource])} {resource}"
     if capacity[largest] > 0:
         most = describe_quantity(resource, capacity[largest])
-        label = f"{wanted}; the largest node it can use, {scene.index.nodes[largest].name}, has {most} allocatable"
+        node = scene.index.nodes[largest]
+        which = node.name if scene.pod.pinned else f"the largest node it can use, {node.name},"
+        label = (
+            f"{wanted}; {which} has {most} {'left after `reserved`' if resource in node.reserved else 'allocatable'}"
+        )
     else:
         label = f"{wanted}; no node that it can use has any"
     notes = tuple(request_arithmetic(scene, resource))
     return Explanation(
-        "request-exceeds-node", _request_at(scene, resource, label), notes, ("ask for less, or add a larger node",)
+        "request-exceeds-node", request_at(scene, resource, label), notes, ("ask for less, or add a larger node",)
     )
 
 
@@ -75,7 +79,7 @@ def no_room(scene: Scene) -> Explanation:
     short = next(nodes for constraint, nodes in diagnosis.obstacles if constraint is diagnosis.constraint)
     wanted = describe_quantity(resource, scene.pod.requests[resource])
     if resource == PODS:
-        label, per_replica = f"{scene.nodes(short)} hold as many pods as they may", "each replica takes a pod slot"
+        label, per_replica = f"no pod slot is left on {scene.nodes(short)}", "each replica takes a pod slot"
     else:
         most = describe_quantity(resource, max(0, diagnosis.most_free))
         label = f"the most {resource} left on {scene.nodes(short)} is {most}"
@@ -85,5 +89,5 @@ def no_room(scene: Scene) -> Explanation:
         notes.append(f"{resource} there is also taken by {scene.others_named}")
     if resource != PODS and scene.admitted.desired == 1:
         label = f"the pod needs {wanted} {resource}; {label}"
-    at = _request_at(scene, resource, label)
+    at = request_at(scene, resource, label)
     return Explanation("insufficient-capacity", at, tuple(notes), ("ask for less, or add nodes",), per_replica)

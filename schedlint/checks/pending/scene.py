@@ -8,6 +8,7 @@ from schedlint.checks.finding import Location
 from schedlint.checks.written.phrases import listed, nodes_named
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.refs import ObjectRef
+from schedlint.scheduler.pod import Pod
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.diagnosis import Diagnosis
 from schedlint.simulation.world import World
@@ -37,6 +38,11 @@ class Scene:
 
     def nodes(self, mask: int | None = None) -> str:
         return nodes_named(self.index, self.candidates if mask is None else mask)
+
+    def exists(self, pod: Pod) -> bool:
+        """False for the pod of a replica, or a revision, that nothing asks for yet."""
+        admitted = self.world.admitted_of[pod]
+        return pod.pinned or any(need.pod is pod for need in admitted.needs(0, admitted.desired))
 
     @property
     def others(self) -> list[ObjectRef]:

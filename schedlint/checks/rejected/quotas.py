@@ -59,18 +59,31 @@ def _is_proved(account: Account, own: list[Charge]) -> bool:
     return account.lasting > account.hard or any(residents + each.each > account.hard for each in own)
 
 
+def _unsure_charges(account: Account, subject: Charge, context: Context) -> Iterator[str]:
+    """The other workloads that may hold less of the quota than they ask for."""
+    others = [each.admitted for each in account.charges if each.admitted and each is not subject]
+    for admitted in others if context.cluster else ():
+        if admitted.workload.ordered and any(admitted in run.waiting for run in context.applied.runs):
+            yield f"not proved: {admitted.ref} makes no more pods while one is Pending"
+        elif not (admitted.is_replaced or admitted.workload.finishes) and context.prover.setting.is_removable(admitted):
+            yield f"not proved: {admitted.ref} may be preempted"
+
+
 def _overdrawn(account: Account, own: list[Charge], subject: Charge, context: Context) -> Finding:
     admitted, name = subject.admitted, account.name
     doubts = [f"not proved: {doubt}" for each in own if each.admitted for doubt in each.admitted.doubts]
     if any(_may_get_past(account.quota, each.ref, each.admitted, context) for each in own):
         doubts.append(_late(account.quota.ref))
+    doubts += _unsure_charges(account, subject, context)
     wanted = describe_quantity(name, sum(each.each * each.number for each in account.charges))
     shares = [f"{each.ref} {each.number} x {describe_quantity(name, each.each)}" for each in account.charges]
     is_certain = _is_proved(account, own) and not doubts
     if admitted is None:
         message, at = "it is over the namespace's quota", Location(subject.ref, ("metadata", "name"))
     else:
-        refused = f"{admitted.desired - admitted.created} of {admitted.desired} pods"
+        refused = (
+            f"{admitted.desired - admitted.created} of {admitted.desired} pods" if admitted.desired > 1 else "the pod"
+        )
         message = f"{refused} {'will' if is_certain else 'may'} be refused by {account.quota.ref}"
         at = Location(
             subject.ref,

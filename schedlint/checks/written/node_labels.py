@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from schedlint.kube.labels import ARCH, HOSTNAME, INSTANCE_TYPE, OS, REGION, ZONE
+from schedlint.kube.labels import ARCH, HOSTNAME, INSTANCE_TYPE, OS, REGION, STILL_SET, ZONE
 
 MASTER, CONTROL_PLANE = "node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"
 ON_EVERY_NODE = (HOSTNAME, OS, ARCH)
 WELL_KNOWN = (*ON_EVERY_NODE, ZONE, REGION, INSTANCE_TYPE)
-# The kubelet still sets these beside the new ones, whether or not an inventory lists them.
-STILL_SET = {"beta.kubernetes.io/arch": ARCH, "beta.kubernetes.io/os": OS}
 USUAL_VALUES = {
     OS: ("linux", "windows"),
     ARCH: ("amd64", "arm64"),

@@ -52,11 +52,15 @@ class Arithmetic(NamedTuple):
 
 
 class Proof(NamedTuple):
-    """One of `members` is left short. `method` is no-node, count, resources, exclusion, ports, volumes or search."""
+    """`members` are left at least `short` pods short.
+
+    `method` is no-node, count, resources, exclusion, ports, volumes or search.
+    """
 
     method: str
     members: tuple[Admitted, ...]
     arithmetic: Arithmetic | None = None
+    short: int = 1
 
 
 def members_of(entries: Iterable[Entry]) -> tuple[Admitted, ...]:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from schedlint.kube.nodes import Node
 from schedlint.scheduler.cycle import assume
-from schedlint.scheduler.masks import mask_of, members
+from schedlint.scheduler.masks import members
 from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.state import State
-from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.admitted import Admitted, Need
 from schedlint.simulation.apply import Applied, seat
 from schedlint.simulation.proofs.contest import Entry, Proof, members_of
 from schedlint.simulation.proofs.group_bounds import group_proofs
@@ -23,8 +24,8 @@ STEPS_A_RUN, STEPS_A_SEARCH, _STEPS_TO_SHRINK = 120_000, 40_000, 2_000
 _MOST_BOUNDED_ONE_BY_ONE = 50
 
 AUTOSCALED = "the nodes bear an autoscaler's marks, so more may come; list Node under `complete` if none will"
-PASSING = "it rests on a cordon or a taint that Kubernetes lifts by itself; list Node under `complete` if it will stay"
-PROVISIONED = "a Karpenter NodePool could provide a node"
+PASSING = "it rests on a cordon or a node condition's taint, which may pass; list Node under `complete` if it will stay"
+PROVISIONED = "Karpenter may still provide a node, since it can overshoot a limit"
 
 
 def _by_workload(entries: Sequence[Entry]) -> list[list[Entry]]:
@@ -38,8 +39,8 @@ def _by_workload(entries: Sequence[Entry]) -> list[list[Entry]]:
 def _workload_proofs(entries: Sequence[Entry], state: State, assumed: Collection[Pod] = ()) -> Iterator[Proof]:
     for own in _by_workload(entries):
         bound = WorkloadBound(own, entries, state, assumed)
-        if bound.has_no_node or bound.most() < sum(entry.replicas for entry in own):
-            yield Proof("no-node" if bound.has_no_node else "count", members_of(own))
+        if (short := max(bound.without_a_node, sum(entry.replicas for entry in own) - bound.most())) > 0:
+            yield Proof("no-node" if bound.without_a_node else "count", members_of(own), short=short)
 
 
 def _beside_daemons(entries: Sequence[Entry], state: State) -> Proof | None:
@@ -47,17 +48,24 @@ def _beside_daemons(entries: Sequence[Entry], state: State) -> Proof | None:
     daemons = [e for e in entries if e.required and e.pod.pinned]
     with state.trial():
         for position, daemon in enumerate(daemons):
+            short = daemon.replicas - daemon.reach().bit_count() if position == 0 else 0
             if daemon.usable.bit_count() < daemon.replicas:
-                return Proof("no-node", members_of([daemon]))
+                return Proof("no-node", members_of([daemon]), short=max(1, short))
             for node in members(daemon.usable) if daemon.obeys_every_filter else ():
                 if not daemon.cycle.fits(node) and not daemon.reach() >> node & 1:
-                    return Proof("count", members_of([daemon, *daemons[:position]]))
+                    return Proof("count", members_of([daemon, *daemons[:position]]), short=max(1, short))
                 assume(daemon.pod, node, state)
         if daemons and all(entry.obeys_every_filter for entry in entries):
             assumed = {daemon.pod for daemon in daemons}
             for proof in _workload_proofs(entries, state, assumed):
                 return Proof("count", proof.members + members_of(daemons))
     return None
+
+
+def _seats_by_pod(admitted: Admitted) -> Iterator[tuple[Need, list[int]]]:
+    seats = iter(admitted.seats)
+    for need in admitted.needs(0, len(admitted.seats)):
+        yield need, list(islice(seats, need.replicas))
 
 
 class Prover:
@@ -105,11 +113,24 @@ class Prover:
 
     def has_drifted(self, admitted: Admitted) -> bool:
         """Whether it runs where it could not be placed today, which no count of today's places allows for."""
-        if not admitted.seats:
-            return False
-        with self.setting.state.trial():
-            entry = self.setting.entries({admitted: admitted.needs()[:1]})[0]
-            return bool(mask_of(admitted.seats) & ~entry.reach())
+        return bool(admitted.seats) and admitted in self._drifted
+
+    @cached_property
+    def _drifted(self) -> set[Admitted]:
+        """Seats the running pods one by one, so that those which are left could all have been placed together."""
+        state, found = self.setting.state, set()
+        with state.trial():
+            for admitted in self._world.scheduled:
+                for need, nodes in _seats_by_pod(admitted):
+                    entry = Entry(admitted, need, state, required=True)
+                    for constraint in entry.eased:
+                        entry.waive(constraint)
+                    for node in nodes:
+                        if entry.cycle.fits(node):
+                            assume(need.pod, node, state)
+                        else:
+                            found.add(admitted)
+        return found
 
     def _attempt(self, setting: Setting, demands: Demands, seated: Admitted | None, lost: int) -> Proof | None:
         state = setting.state

@@ -51,9 +51,10 @@ class Setting:
         in_order = not any(Cycle(need.pod, self.state).fits_somewhere(need.within) for need in pending)
         self.settled: dict[Admitted, Sequence[Need]] = {}
         for admitted in applied.floating:
-            if in_order and admitted.is_daemon:
+            is_fixed = in_order and admitted.is_daemon and not admitted.doubts
+            if is_fixed:
                 self._fix(admitted, list(before.state.nodes_of.get(admitted.pod, ())))
-            if in_order and admitted not in waiting and admitted.is_daemon:
+            if is_fixed and admitted not in waiting:
                 continue
             self._restless.add(admitted)
             if in_order and admitted not in waiting and not after_loss and self.is_dependable(admitted):
@@ -168,7 +169,7 @@ class Setting:
         if owner.is_daemon and self.state.nodes.standby:
             return True
         if not owner.own:
-            return owner in self._restless or not (owner.is_simulated or owner.is_daemon)
+            return owner in self._restless or owner.ref in self.world.own or not (owner.is_simulated or owner.is_daemon)
         if owner.ref == pod.owner:
             return False
         may_change = owner.autoscaler is not None or owner in self.world.ledger.limited or bool(owner.update)

@@ -39,7 +39,7 @@ class WorkloadBound:
         self._others = [each for each in everyone if each.admitted is not entries[0].admitted]
         self._pods = [entry.pod for entry in entries]
         reaches = [entry.reach() & (-1 if assumed else accompanied(entry, everyone, state)) for entry in entries]
-        self.has_no_node = not all(reaches)
+        self.without_a_node = sum(entry.replicas for entry, reach in zip(entries, reaches, strict=True) if not reach)
         self._reach = union(reaches)
         pod, constraints = entries[0].pod, entries[0].cycle.constraints
         per_node = 1 if any(self._excludes_itself(each.plugin, each.subject) for each in constraints) else UNLIMITED
