@@ -134,5 +134,7 @@ def _write_baseline(outcome: Outcome, file: str | None) -> int:
 
     if not outcome.report.internal_errors:
         file = file or outcome.config.baseline or DEFAULT_BASELINE
-        complain(f"{file}: recorded {counted(write_baseline(file, outcome.report, outcome.config), 'finding')}")
+        recorded, kept = write_baseline(file, outcome.report, outcome.config, outcome.is_complete)
+        others = f", and kept {kept:,} that this run did not cover" if kept else ""
+        complain(f"{file}: recorded {counted(recorded, 'finding')}{others}")
     return 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from os.path import getsize, isdir, isfile
 from pathlib import Path
 from typing import NamedTuple
@@ -73,18 +73,33 @@ class Sieve:
         return match is None
 
 
-def write_baseline(file: str, report: Report, config: Config) -> int:
-    """Returns the number of entries. Only a baseline is overwritten: `--write-baseline app.yaml` is an easy slip."""
+def write_baseline(file: str, report: Report, config: Config, is_complete: bool) -> tuple[int, int]:
+    """Returns how many entries the run gave, and how many others were kept, since it did not cover them.
+
+    Only a baseline is overwritten: `--write-baseline app.yaml` is an easy slip.
+    """
     from schedlint.source.edits import write_atomically
 
-    if isdir(file) or (isfile(file) and getsize(file) and f'"{MARK}"' not in decode(Path(file).read_bytes())):
+    exists = isfile(file) and getsize(file) > 0
+    if isdir(file) or (exists and f'"{MARK}"' not in decode(Path(file).read_bytes())):
         raise InputError(f"--write-baseline: {file} is not a baseline, and is not overwritten; give PATH first")
-    baseline = _baseline_of(report, config)
-    write_atomically(file, _text(baseline).encode())
-    return len(baseline)
+    found = _baseline_of(report, config)
+    kept = Counter(_not_covered(read_baseline(file), report, config) if exists and not is_complete else ()) - found
+    write_atomically(file, _text(sorted((found + kept).elements())).encode())
+    return found.total(), kept.total()
 
 
-def _baseline_of(report: Report, config: Config) -> list[Known]:
+def _not_covered(baseline: Iterable[Known], report: Report, config: Config) -> Iterator[Known]:
+    configured = {target.name for target in config.targets}
+    workloads = {(row.target if row.target in configured else "", row.object.id) for row in report.workloads}
+    files = {from_root(file, config.root) for file in report.files}
+    for known in baseline:
+        subject = known.subject
+        if subject.rule not in report.rules or not (subject[:2] in workloads or subject.file in files):
+            yield known
+
+
+def _baseline_of(report: Report, config: Config) -> Counter[Known]:
     configured = {target.name for target in config.targets}
     by_target: dict[str, Counter[Known]] = defaultdict(Counter)
     for finding in report.findings:
@@ -93,7 +108,7 @@ def _baseline_of(report: Report, config: Config) -> list[Known]:
     most: Counter[Known] = Counter()
     for counts in by_target.values():
         most |= counts
-    return sorted(most.elements())
+    return most
 
 
 def _text(baseline: Iterable[Known]) -> str:

@@ -33,12 +33,13 @@ MOST_CHECKED_FIXES = 20
 
 
 class Outcome(NamedTuple):
-    """`inputs` has the files that the run rests on."""
+    """`inputs` has the files that the run rests on. `is_complete` says that no file or rule was left out."""
 
     report: Report
     config: Config
     edits: list[dict[str, FileEdits]]
     inputs: tuple[str, ...]
+    is_complete: bool
 
 
 def run(request: Request, *, wants_edits: bool = False, progress: Progress | None = None) -> Outcome:
@@ -68,7 +69,8 @@ class Run:
         config = self.settings.config
         _require_manifests(self.plan, results, config)
         report = _gather(self.plan, results, self.settings)._replace(fail_on=self._request.fail_on or config.fail_on)
-        return Outcome(report, config, [result.edits for result in results], self._inputs(report))
+        is_complete = self.plan.is_complete and not (self._request.select or self._request.ignore)
+        return Outcome(report, config, [result.edits for result in results], self._inputs(report), is_complete)
 
     def _inputs(self, report: Report) -> tuple[str, ...]:
         config, targets = self.settings.config, self.plan.targets

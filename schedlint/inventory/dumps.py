@@ -20,7 +20,7 @@ _TRUSTED = ReadOptions(trusted=True)
 
 # A near miss of one of these would otherwise pass for an object that scheduling ignores.
 _KINDS_BY_GROUP = {
-    "": "Node Pod Namespace Service LimitRange ResourceQuota PersistentVolume PersistentVolumeClaim",
+    "": "List Node Pod Namespace Service LimitRange ResourceQuota PersistentVolume PersistentVolumeClaim",
     "apps": "Deployment ReplicaSet StatefulSet DaemonSet",
     "batch": "Job CronJob",
     "policy": "PodDisruptionBudget",

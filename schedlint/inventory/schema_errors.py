@@ -96,7 +96,7 @@ def _message(field: Field, error: ValidationError) -> str:
         return _wrong_type(field, _types(error))
     if error.validator in ("enum", "const"):
         choices = map(str, wanted if error.validator == "enum" else [wanted])
-        return f"{_found(field)} is not allowed here" + suggestion(field.value, choices)
+        return f"{_found(field)} is not allowed here" + suggestion(field.value if field else "", choices)
     if error.validator == "pattern":
         return f"{_found(field)} is not {schema.get('title') or f'of the form {wanted}'}"
     if error.validator in ("minimum", "maximum"):

@@ -65,7 +65,8 @@ def write_atomically(path: StrPath, data: bytes) -> None:
         else:
             _replace(Path(os.path.realpath(target)), data)
     except OSError as error:
-        raise InputError(f"{os.fspath(path)}: cannot be written, and is unchanged: {error.strerror}") from None
+        intact = ", and is unchanged" if os.path.isfile(target) else ""
+        raise InputError(f"{os.fspath(path)}: cannot be written{intact}: {error.strerror}") from None
 
 
 def _replace(target: Path, data: bytes) -> None:

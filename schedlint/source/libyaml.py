@@ -79,7 +79,22 @@ def fault_of(error: Any, text: str) -> Unreadable:
     ran_on = error.problem == "could not find expected ':'" or error.problem_mark.index >= len(text)
     mark = error.context_mark if ran_on and error.context_mark else error.problem_mark
     message = f"{error.problem} {error.context}" if error.context else error.problem
-    return Unreadable(message, min(mark.index, len(text)), _FIXES.get(error.problem, ""))
+    at = min(mark.index, len(text))
+    return _pasted_mark(text, at) or Unreadable(message, at, _FIXES.get(error.problem, ""))
+
+
+def _pasted_mark(text: str, at: int) -> Unreadable | None:
+    """What comes along from a web page or an editor, which the parser's own words do not name."""
+    line_start = text.rfind("\n", 0, at) + 1
+    if text.startswith("```", line_start):
+        return Unreadable("a Markdown code fence is not YAML", line_start, "remove this line")
+    if text.startswith("\t", at) and not text[line_start:at].strip():
+        return Unreadable("a tab cannot indent YAML", at, "indent with spaces")
+    previous_start = text.rfind("\n", 0, max(line_start - 1, 0)) + 1
+    line_end = text.find("\n", at) if "\n" in text[at:] else len(text)
+    if space := re.search("(?m)(?:^[ -]*|^[ -]*[\\w./-]+:)(\u00a0)", text[previous_start:line_end]):
+        return Unreadable("a no-break space (U+00A0) stands for a space", previous_start + space.start(1), "retype it")
+    return None
 
 
 def repair(text: str) -> str:

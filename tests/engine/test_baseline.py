@@ -3,7 +3,7 @@ import json
 import pytest
 
 import schedlint
-from tests.engine.samples import crowded, objects, without_requests
+from tests.engine.samples import crowded, objects, unquoted, without_requests
 from tests.support import deployment, documents, inventory
 
 KNOWN = ("--baseline", "known.json")
@@ -93,3 +93,15 @@ def test_a_bad_baseline_exits_2(project, text):
         project.write("known.json", text)
     ran = project.run("check", *KNOWN)
     assert (ran.status, ran.stderr.startswith("error: known.json")) == (2, True)
+
+
+@pytest.mark.parametrize("part", [["a"], ["--select", "unquoted-value"]])
+def test_writing_from_a_part_of_the_project_keeps_the_rest(project, part):
+    project.write("a/app.yaml", unquoted("a"))
+    project.write("b/app.yaml", without_requests("b"))
+    project.run("check", "--write-baseline")
+    project.write("a/app.yaml", deployment("a"))
+    ran = project.run("check", *part, "--write-baseline")
+    assert ran.stderr == ".schedlint-baseline.json: recorded 0 findings, and kept 1 that this run did not cover\n"
+    checked = project.check("--baseline", ".schedlint-baseline.json")
+    assert (checked.loud, checked.report["baselined"], checked.report["stale"]) == ([], 1, 0)

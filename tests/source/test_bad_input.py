@@ -113,3 +113,17 @@ def test_a_missing_path_stops_the_run(project):
     ran = project.run("check", "nowhere")
     assert ran.status == 2
     assert "nowhere" in ran.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "named", "line", "column"),
+    [
+        ("```yaml\n" + HEAD, "Markdown code fence", 1, 1),
+        (HEAD + "data:\n\ta: b\n", "a tab cannot indent", 5, 1),
+        (HEAD + "data:\n  a:\u00a0b\n  c: d\n", "no-break space", 5, 5),
+        (HEAD.replace("kind: ", "kind:\u00a0"), "no-break space", 2, 6),
+    ],
+)
+def test_what_a_paste_brings_along_is_named(project, text, named, line, column):
+    found = project.lint(text.encode()).one("invalid-yaml")
+    assert (named in found["message"], found["line"], found["column"]) == (True, line, column)

@@ -125,7 +125,7 @@ def _workloads(page: Page, target: Data) -> None:
                 f"{each['placed']:,}/{each['desired']:,}",
                 styled(each["status"], STYLES[each["status"]]),
                 each["qosClass"] or "-",
-                " ".join(by_zone) if in_columns else counted(len(each["zones"]), "zone"),
+                " ".join(by_zone) if in_columns or not each["zones"] else counted(len(each["zones"]), "zone"),
                 where,
             )
         )
