@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 NO_SCHEDULE, PREFER_NO_SCHEDULE, NO_EXECUTE = "NoSchedule", "PreferNoSchedule", "NoExecute"
@@ -55,7 +55,8 @@ CORDON = Taint(UNSCHEDULABLE)
 DEFAULT_TOLERATIONS = tuple(Toleration(key, "Exists", "", NO_EXECUTE, 300) for key in (NOT_READY, UNREACHABLE))
 
 
-def tolerated(taint: Taint, tolerations: Iterable[Toleration]) -> bool:
+@lru_cache(maxsize=4096)
+def tolerated(taint: Taint, tolerations: tuple[Toleration, ...]) -> bool:
     return any(toleration.tolerates(taint) for toleration in tolerations)
 
 

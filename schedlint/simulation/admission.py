@@ -209,7 +209,7 @@ class Admission:
             )
 
 
-def _only_by(taint: Taint, added: Sequence[Toleration], written: Sequence[Toleration]) -> bool:
+def _only_by(taint: Taint, added: tuple[Toleration, ...], written: tuple[Toleration, ...]) -> bool:
     return tolerated(taint, added) and not tolerated(taint, written)
 
 

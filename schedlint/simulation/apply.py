@@ -20,7 +20,7 @@ Progress = Callable[[int, int], None]
 # Effort is counted in nodes scored. These keep a run's cost near that of reading its files.
 SCORING_EFFORT = 10_000
 _SAMPLE_WHEN_TIGHT = 4
-_EFFORT_ON_OTHER_ORDERS = 4_000
+_TINY, _MOST_PODS_DEALT = 400, 4_000
 _EFFORT_WHEN_TIGHT = 150_000
 _EFFORT_A_POD = 10
 _MOST_OTHER_ORDERS = 24
@@ -163,7 +163,7 @@ class Applied:
             count = _EFFORT_WHEN_TIGHT // (effort + _EFFORT_A_POD * self._pods)
             count = count or int(not self.main.losers and self._pods * _EFFORT_A_POD <= _EFFORT_WHEN_TIGHT)
         else:
-            count = _EFFORT_ON_OTHER_ORDERS // effort
+            count = _MOST_OTHER_ORDERS if effort <= _TINY else 0
         if self._pods <= 1 or not count:
             return []
         return [run for _, run in zip(range(min(count, _MOST_OTHER_ORDERS)), self._other_runs(), strict=False)]
@@ -184,7 +184,7 @@ class Applied:
             return [need for row in zip_longest(*map(_one_by_one, queues)) for need in row if need]
 
         workloads = self.world.scheduled[::-1]
-        can_deal = self._pods < _EFFORT_ON_OTHER_ORDERS
+        can_deal = self._pods < _MOST_PODS_DEALT
         yield self.run(workloads, in_turn, draw.choice)
         yield self.run(workloads[::-1], in_turn, draw.choice)
         while True:

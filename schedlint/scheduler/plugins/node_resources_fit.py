@@ -37,7 +37,7 @@ def room(pod: Pod, node: int, state: State) -> int:
 
 
 def _short(free: list[int], amount: int) -> int:
-    return mask_where([left < amount for left in free])
+    return mask_where([left < amount for left in free]) if min(free, default=amount) < amount else 0
 
 
 def constraints(pod: Pod, state: State) -> list[Constraint]:
