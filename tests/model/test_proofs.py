@@ -15,8 +15,9 @@ from schedlint.simulation.proofs.prover import Prover
 from tests.model.brute_force import HOSTNAME, ZONE, Cluster, TooManyStatesError, Update
 from tests.model.random_cases import draw_case, inventory_of, manifests_of, object_id
 
-# Rare cases that longer runs have turned up: running pods that break their rules, overfill a node, or are preempted.
-HARD_SEEDS = (505, 3124, 6351, 6893, 6956, 7489, 7597, 9482)
+# Rare cases that longer runs have turned up: running pods that break their rules, overfill a node or are preempted,
+# and proofs that count on a workload which may itself stay Pending.
+HARD_SEEDS = (505, 3124, 6351, 6893, 6956, 7489, 7597, 9482, 10926, 11722, 12517, 30320, 32852, 33451)
 SEEDS = range(*map(int, os.environ.get("SCHEDLINT_SEEDS", "0:300").split(":")))
 METHODS = {"no-node", "count", "resources", "exclusion", "ports", "volumes", "search"}
 OUTCOMES = {"pending", "rollout-stalls", "scale-stalls", "no-failover"}
@@ -119,7 +120,7 @@ def trial(tmp_path_factory):
         # A proof is tried only once every simulated order has failed, which on a tiny cluster hides most bad ones.
         # A large cluster gets a single order, and there the proofs stand alone.
         patch.setattr(Applied, "others", [])
-        for seed in SEEDS:
+        for seed in (*SEEDS, *HARD_SEEDS):
             trial.run(seed, folder / "cluster.yaml")
     print(trial.cases, trial.confirmed, trial.methods, sep="\n")
     return trial
