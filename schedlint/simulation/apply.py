@@ -119,7 +119,6 @@ class Applied:
         seat([*self.world.residents, *workloads], state)
         placer = Placer(self.world, state, self.sample, tie_break)
         left = placer.settle(need for each in self.floating for need in first_needs(each, state))
-        placer.evictions.clear()
         return placer, left
 
     def run(

@@ -71,6 +71,7 @@ class _Triage:
         for failure in self.failures:
             if failure.proof is None:
                 failure.always = self._always_short(failure.everyone)
+        self._prover.contenders.update(each for failure in self.failures for each in failure.everyone)
         return self._fold_followers()
 
     def _always_short(self, workloads: Sequence[Admitted]) -> bool:

@@ -55,7 +55,7 @@ def with_proof(stall: Stall, admitted: Admitted, extra: Sequence[Need], applied:
             each: whole_demand(each, nodes)
             for each in applied.world.scheduled
             if each is not admitted
-            and not any(each in run.waiting for run in applied.runs)
+            and each not in prover.contenders
             and prover.setting.is_dependable(each)
             and not (each.autoscaler and each.autoscaler.minimum < each.desired)
             and not each.is_changed

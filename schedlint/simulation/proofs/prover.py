@@ -69,8 +69,11 @@ def _seats_by_pod(admitted: Admitted) -> Iterator[tuple[Need, list[int]]]:
 
 
 class Prover:
+    """`contenders` are the workloads that an apply may leave short, which no later proof takes to be running."""
+
     def __init__(self, applied: Applied, steps: Steps | None = None, *, after_loss: bool = False) -> None:
         self._applied, self._world, self._after_loss = applied, applied.world, after_loss
+        self.contenders: set[Admitted] = set()
         self.steps = steps or Steps(STEPS_A_RUN)
 
     @cached_property

@@ -6,6 +6,7 @@ Scores are ignored, so it covers more than the real scheduler would do: if it fi
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from schedlint.kube.labels import HOSTNAME
 from schedlint.scheduler.cycle import assume
@@ -16,6 +17,7 @@ from schedlint.scheduler.state import State
 from schedlint.simulation.proofs.contest import Entry
 
 MOST_PODS, MOST_NODES = 60, 64
+_STEPS_FOR_A_DEAD_END = 2_000
 
 
 class Steps:
@@ -51,13 +53,14 @@ def _volume_choice_matters(entries: Sequence[Entry], state: State) -> bool:
 class Search:
     """Pods whose order matters are tried in every order. The rest only take room, so they go last, in one order."""
 
-    def __init__(self, entries: Sequence[Entry], state: State) -> None:
+    def __init__(self, entries: Sequence[Entry], state: State, *, every_order: bool = False) -> None:
         self._state = state
         counted = {pod for entry in entries for each in entry.eased if each.group for pod in each.group.pods}
         ordered = [e for e in entries if e.eased or e.pod in counted or any(c.candidates for c in e.pod.claims)]
-        if any(not entry.obeys_every_filter for entry in ordered) or any(
+        has_exempt_pods = any(not e.obeys_every_filter for e in ordered) or any(
             e.pod.profile.disabled_filters for e in entries
-        ):
+        )
+        if every_order or has_exempt_pods:
             ordered = list(entries)
         rest = [entry for entry in entries if entry not in ordered and entry.required]
         rest.sort(key=lambda entry: (not entry.obeys_every_filter, not entry.pod.pinned, entry.usable.bit_count()))
@@ -122,7 +125,7 @@ class Search:
 
     def _moves(self) -> Iterator[None]:
         """Make each possible move in turn, undoing it when resumed."""
-        if not any(player.left and player.entry.required for player in self._ordered):
+        if self._missing and not any(player.left and player.entry.required for player in self._ordered):
             yield from self._placements(next(player for player in self._rest if player.left))
         if not self._rest or self._rest[0].left == self._rest[0].entry.replicas:
             for player in self._ordered:
@@ -131,27 +134,54 @@ class Search:
             for player in self._removable:
                 yield from self._removals(player)
 
-    def is_hopeless(self, steps: Steps, most: int) -> bool:
-        """True only if the search ran to its end and found no way to place every required pod."""
+    def _positions(self) -> Iterator[None]:
+        """Reach each position once, depth first. The caller holds the state in a trial."""
         seen: set[object] = set()
         stack = [self._moves()]
-        cost = 1 + len(self._nodes) // 12
+        yield
+        while stack:
+            if next(stack[-1], stack) is stack:
+                stack.pop()
+                continue
+            bound = frozenset((claim, volume.ref) for claim, volume in self._state.bindings.items())
+            if (position := (*sorted(self._load.values()), bound)) not in seen:
+                seen.add(position)
+                stack.append(self._moves())
+                yield
+
+    def is_hopeless(self, steps: Steps, most: int) -> bool:
+        """True only if the search ran to its end and found no way to place every required pod."""
         floor = max(0, steps.left - most)
         with self._state.trial():
-            while stack and self._missing and steps.left > floor:
-                if next(stack[-1], stack) is stack:
-                    stack.pop()
-                    continue
-                bound = frozenset((claim, volume.ref) for claim, volume in self._state.bindings.items())
-                if (position := (*sorted(self._load.values()), bound)) not in seen:
-                    seen.add(position)
-                    steps.left -= cost
-                    stack.append(self._moves())
-        return not stack
+            for _ in self._positions():
+                steps.left -= 1 + len(self._nodes) // 12
+                if not self._missing or steps.left <= floor:
+                    return False
+        return True
+
+    def finds_dead_end(self, most: int) -> bool:
+        """Whether, within so many steps, some order leaves a pod without a node."""
+        with self._state.trial():
+            return any(self._missing and not self._can_move() for _ in islice(self._positions(), most))
+
+    def _can_move(self) -> bool:
+        return any(
+            not (player.entry.pod.pinned and player.nodes.get(node))
+            for player in self._ordered
+            if player.left
+            for node in player.entry.cycle.feasible(player.entry.usable)
+        )
+
+
+def _is_small(entries: Sequence[Entry]) -> bool:
+    return sum(e.replicas for e in entries) <= MOST_PODS and union(e.usable for e in entries).bit_count() <= MOST_NODES
 
 
 def is_hopeless(entries: Sequence[Entry], state: State, steps: Steps, most: int) -> bool:
-    small = sum(e.replicas for e in entries) <= MOST_PODS and union(e.usable for e in entries).bit_count() <= MOST_NODES
-    if not small or steps.left <= 0 or _volume_choice_matters(entries, state):
+    if not _is_small(entries) or steps.left <= 0 or _volume_choice_matters(entries, state):
         return False
     return Search(entries, state).is_hopeless(steps, most)
+
+
+def can_strand(entries: Sequence[Entry], state: State) -> bool:
+    return _is_small(entries) and Search(entries, state, every_order=True).finds_dead_end(_STEPS_FOR_A_DEAD_END)

@@ -12,9 +12,11 @@ from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.plugins.pod_topology_spread import Skew
 from schedlint.scheduler.pod import Pod, PodSelector, Spread
 from schedlint.simulation.admitted import Admitted, Need
-from schedlint.simulation.apply import Applied, first_needs
+from schedlint.simulation.apply import Applied, first_needs, seat
 from schedlint.simulation.proofs.contest import Entry
+from schedlint.simulation.proofs.search import can_strand
 from schedlint.simulation.provisioning import could_host
+from schedlint.simulation.world import World
 
 Demands = Mapping[Admitted, Sequence[Need]]
 
@@ -27,6 +29,16 @@ def whole_demand(admitted: Admitted, nodes: NodeIndex) -> list[Need]:
         return admitted.needs()
     wanted = admitted.daemon_nodes & ~nodes.standby
     return [Need(admitted.pod, wanted.bit_count(), wanted)] if wanted else []
+
+
+def _can_strand(floating: Sequence[Admitted], world: World) -> bool:
+    """Whether the inventory's unlisted workloads, which did all fit, might not in another order."""
+    if not floating:
+        return False
+    state = world.empty_state()
+    seat([*world.residents, *world.scheduled], state)
+    needs = [(each, need) for each in floating for need in first_needs(each, state)]
+    return can_strand([Entry(each, need, state, required=True) for each, need in needs], state)
 
 
 class Setting:
@@ -49,6 +61,7 @@ class Setting:
             self._fix(admitted, admitted.seats)
         # If one that could have been placed was not, which of them run is a matter of order.
         in_order = not any(Cycle(need.pod, self.state).fits_somewhere(need.within) for need in pending)
+        in_order = in_order and not _can_strand([each for each in applied.floating if each not in waiting], world)
         self.settled: dict[Admitted, Sequence[Need]] = {}
         for admitted in applied.floating:
             is_fixed = in_order and admitted.is_daemon and not admitted.doubts
