@@ -29,9 +29,10 @@ class _Bench:
         def works(change: Change) -> bool:
             if self._spent + rerun.cost > _EFFORT and self._tries >= _LEAST_TRIES:
                 return False
+            cleared = rerun.clears(change)
             self._spent += rerun.cost
             self._tries += 1
-            return rerun.clears(change)
+            return cleared
 
         found: dict[str, Change] = {}
         for ladder in candidates(finding, self._context):

@@ -22,9 +22,11 @@ from schedlint.kube.quantity import add_up
 from schedlint.kube.refs import ObjectRef
 from schedlint.scheduler.registry import constraints_of
 from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.placer import MOST_PODS
 from schedlint.source.document import Document
 
 _RERUN_WHOLE_UP_TO = 12
+_MOST_PODS_A_NODE, _NODES_SCORED_A_POD = 110, 25
 
 
 def _with_field(data: Any, path: FieldPath, value: object) -> Any:
@@ -61,7 +63,15 @@ class Rerun:
         world = context.world
         self._subjects = [world.own[ref] for ref in finding.objects if ref in world.own]
         self._touched = set(world.own.values()) if len(world.own) <= _RERUN_WHOLE_UP_TO else self._neighbours()
-        self.cost = len(world.nodes.nodes) + len(world.residents) + sum(min(e.created, 1000) + 3 for e in self._touched)
+        self.cost = self._cost_of(context, self._touched)
+
+    @staticmethod
+    def _cost_of(context: Context, workloads: Iterable[Admitted]) -> int:
+        """What a rerun takes, in nodes and pods. A pod costs more where many nodes are scored for it."""
+        world = context.world
+        pods = sum(min(each.created, _MOST_PODS_A_NODE * len(world.nodes.nodes), MOST_PODS) + 3 for each in workloads)
+        scored = min(context.applied.sample, len(world.nodes.nodes)) if context.cluster else 0
+        return len(world.nodes.nodes) + len(world.residents) + pods * (1 + scored // _NODES_SCORED_A_POD)
 
     def _neighbours(self) -> set[Admitted]:
         world = self._context.world
@@ -148,6 +158,7 @@ class Rerun:
         if values is None:
             return False
         after, objects = self._context_after(values, change.add_nodes), set(self._finding.objects)
+        self.cost = self._cost_of(after, after.world.own.values())
         if after.cluster:
             if any(each.ref in objects for each in after.applied.main.losers):
                 return False

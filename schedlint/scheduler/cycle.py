@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from schedlint.scheduler.framework import Constraint, Scorer
 from schedlint.scheduler.masks import members, union
 from schedlint.scheduler.plugins import node_affinity, node_resources_fit, volume_binding
+from schedlint.scheduler.plugins.pod_topology_spread import Skew
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.registry import constraints_of, scorers_of
 from schedlint.scheduler.state import State
@@ -32,15 +33,17 @@ def assume(pod: Pod, node: int, state: State) -> None:
 class Cycle:
     """Schedules replicas of one pod. It must be made anew when nodes are added, drained or lost.
 
-    `usable` are the nodes that the pod could have if no other pod ran.
+    `usable` are the nodes that the pod could have if no other pod ran. `full` are those that the last `place` found
+    to lack room for it.
     """
 
-    __slots__ = ("_needs", "_scorers", "_varying", "constraints", "pod", "state", "usable")
+    __slots__ = ("_needs", "_scorers", "_varying", "constraints", "full", "pod", "state", "usable")
 
     def __init__(self, pod: Pod, state: State) -> None:
         self.pod, self.state = pod, state
         self.constraints = constraints_of(pod, state)
         self.usable = state.present & ~union([each.fixed for each in self.constraints])
+        self.full = 0
         # Resources are checked node by node, since a mask of them costs a pass over the cluster.
         self._varying = [c.varying for c in self.constraints if c.varying and c.plugin != node_resources_fit.NAME]
         self._needs = [(state.free[name], size) for name, size in node_resources_fit.checked_requests(pod).items()]
@@ -49,6 +52,10 @@ class Cycle:
     @property
     def needs_only_room(self) -> bool:
         return not self._varying
+
+    @property
+    def needs_only_room_and_balance(self) -> bool:
+        return all(isinstance(varying, Skew) for varying in self._varying)
 
     def waive(self, constraint: Constraint) -> None:
         """Stop applying what a constraint says about other pods."""
@@ -83,8 +90,9 @@ class Cycle:
         cannot_score = bool(pod.spec.preferred_nodes) and node_affinity.unparsable_preference(pod.spec) is not None
         local_scores: dict[int, int] = {}
         placed: list[int] = []
+        self.full = 0
         while len(placed) < count:
-            nodes = self._sample(self._unblocked(usable), sample)
+            nodes = self._sample(self._unblocked(usable & ~self.full if self.full else usable), sample)
             if not nodes or (cannot_score and len(nodes) > 1):
                 break
             node = nodes[0]
@@ -120,9 +128,13 @@ class Cycle:
                     if len(found) == wanted:
                         state.cursor = offset
                         return found
-                elif (misses := misses + 1) == _MISSES_BEFORE_A_SWEEP:
-                    full = [each.rejected() for each in self.constraints if each.plugin == node_resources_fit.NAME]
-                    return self._sample(candidates & ~union(full), wanted)
+                    continue
+                self.full |= 1 << offset - 1
+                if (misses := misses + 1) == _MISSES_BEFORE_A_SWEEP:
+                    self.full = union(
+                        each.rejected() for each in self.constraints if each.plugin == node_resources_fit.NAME
+                    )
+                    return self._sample(candidates & ~self.full, wanted)
         return found
 
     def _totals(self, nodes: list[int], local_scores: dict[int, int]) -> list[int]:

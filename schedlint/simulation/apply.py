@@ -109,7 +109,8 @@ class Applied:
         self.main = self.run(world.scheduled, progress=progress)
         self._tight = bool(self.main.losers) or self._is_tight()
         # A thin sample packs nodes less evenly than the scheduler does, which matters only where room is short.
-        if self._tight and self.sample < _SAMPLE_WHEN_TIGHT:
+        is_boundless = any(each.created > MOST_PODS for each in world.scheduled)
+        if self._tight and self.sample < _SAMPLE_WHEN_TIGHT and not is_boundless:
             self.sample = _SAMPLE_WHEN_TIGHT
             self.main = self.run(world.scheduled, progress=progress)
 

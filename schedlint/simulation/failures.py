@@ -101,8 +101,9 @@ class _Triage:
         needs = first_needs(admitted, self._before)
         if admitted.workload.finishes and not admitted.is_daemon:
             needs = [needs[0]._replace(replicas=1)] if needs else []
-        short, diagnosis = self._alone(admitted, needs, sample=1)
-        if not short and not admitted.pod.spread:
+        has_company = len(self._world.scheduled) > 1
+        short, diagnosis = self._alone(admitted, needs, sample=1) if has_company else (0, None)
+        if has_company and not short and not admitted.pod.spread:
             return
         proof, doubts = self._prover.prove({admitted: needs}, seated=admitted)
         if proof is None:
@@ -117,7 +118,7 @@ class _Triage:
             short, diagnosis = 0, None
         elif admitted.workload.finishes:
             short = 0
-        elif short < missing(needs):
+        elif has_company and short < missing(needs) and self._applied.sample > 1:
             short, diagnosis = self._alone(admitted, needs, self._applied.sample)
         if admitted.runs_already and not admitted.seats:
             doubts.append("the inventory has this workload without its pods, which may have been placed long ago")

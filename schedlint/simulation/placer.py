@@ -19,7 +19,7 @@ from schedlint.simulation.provisioning import Provisioning
 from schedlint.simulation.world import World
 
 MOST_PODS = 150_000
-_FILL_BY_ARITHMETIC = 1000
+_ONE_BY_ONE = 1000
 
 
 class Eviction(NamedTuple):
@@ -95,10 +95,11 @@ class Placer:
             left = [node for node in members(within) if not self._place_on(cycle, node)]
             self._moved |= len(left) < wanted
             return Need(pod, len(left), mask_of(left))
-        left_over = wanted - (self._fill(cycle, need) if wanted >= _FILL_BY_ARITHMETIC else 0)
-        while left_over := left_over - self._place(cycle, left_over, within):
+        left_over, roomy = wanted, within
+        while left_over := left_over - self._place(cycle, left_over, roomy):
+            roomy &= ~cycle.full
             if self._preempt(cycle, within):
-                left_over -= 1
+                left_over, roomy = left_over - 1, within
             elif self._grow(pod, within):
                 cycle = Cycle(pod, self.state)
             else:
@@ -107,9 +108,18 @@ class Placer:
         return Need(pod, left_over, within)
 
     def _place(self, cycle: Cycle, wanted: int, within: int) -> int:
-        if wanted > _FILL_BY_ARITHMETIC:
-            wanted = min(wanted, MOST_PODS - self.state.placed(cycle.pod))
-        return len(cycle.place(wanted, self.sample, self.tie_break, within))
+        """Returns how many found a node. Huge counts are settled by arithmetic."""
+        placed = 0
+        if wanted > _ONE_BY_ONE:
+            if not cycle.needs_only_room:
+                placed = len(cycle.place(_ONE_BY_ONE, self.sample, self.tie_break, within))
+                if placed < _ONE_BY_ONE:
+                    return placed
+            # Past the most that a cluster may hold, the count fails whatever a spread does.
+            if cycle.needs_only_room or (wanted > MOST_PODS and cycle.needs_only_room_and_balance):
+                placed += self._fill(cycle, wanted - placed, within)
+            wanted = min(wanted, placed + max(1, MOST_PODS - self.state.placed(cycle.pod)))
+        return placed + len(cycle.place(wanted - placed, self.sample, self.tie_break, within))
 
     def _place_on(self, cycle: Cycle, node: int) -> bool:
         if cycle.fits(node):
@@ -117,15 +127,14 @@ class Placer:
             return True
         return self._preempt(cycle, 1 << node)
 
-    def _fill(self, cycle: Cycle, need: Need) -> int:
+    def _fill(self, cycle: Cycle, wanted: int, within: int) -> int:
         """Where the replicas would fill every node anyway, no choice is left to make."""
-        if not cycle.needs_only_room:
-            return 0
-        rooms = {node: node_resources_fit.room(need.pod, node, self.state) for node in cycle.feasible(need.within)}
-        if sum(rooms.values()) > need.replicas:
+        rooms = {node: node_resources_fit.room(cycle.pod, node, self.state) for node in members(cycle.usable & within)}
+        if sum(rooms.values()) > wanted:
             return 0
         for node, room in rooms.items():
-            self.state.bind(need.pod, node, room)
+            if room:
+                self.state.bind(cycle.pod, node, room)
         return sum(rooms.values())
 
     def _preempt(self, cycle: Cycle, within: int) -> bool:
@@ -159,7 +168,6 @@ class Placer:
         spare = state.nodes.standby & within & ~state.present & ~state.lost
         if not spare or pod.spec.node_name:
             return False
-        spare &= self.world.reachable(pod)
         for node in sorted(first(group & spare) for group in self._node_groups if group & spare):
             with state.trial():
                 self._add_node(node)

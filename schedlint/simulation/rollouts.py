@@ -20,7 +20,7 @@ from schedlint.simulation.quotas import Account
 from schedlint.simulation.stalls import Stall, stall_in_some_run, with_proof
 from schedlint.simulation.world import World
 
-_FEW_DOMAINS = 16
+_FEW_DOMAINS, _MOST_RANKED = 16, 100
 
 
 def _placements(pods: Sequence[Pod], state: State) -> list[tuple[Pod, int]]:
@@ -31,13 +31,17 @@ def _own(left: Sequence[Need], admitted: Admitted) -> list[Need]:
     return [need for need in left if need.pod.owner == admitted.ref]
 
 
-def _retire(old: list[tuple[Pod, int]], admitted: Admitted, placer: Placer) -> None:
-    """Delete an old pod from a node where the workload's pods are most crowded."""
+def _retire(old: list[tuple[Pod, int]], count: int, admitted: Admitted, placer: Placer) -> None:
+    """Delete old pods, first from the nodes where the workload's pods are most crowded."""
     state, revisions = placer.state, {*admitted.pods, admitted.next_pod}
-    crowding = [sum(state.pods_on[node].get(pod, 0) for pod in revisions) for _, node in old]
-    most = max(crowding)
-    choices = [position for position, count in enumerate(crowding) if count == most]
-    state.bind(*old.pop(placer.tie_break(choices) if placer.tie_break else choices[0]), -1)
+
+    def crowding(placement: tuple[Pod, int]) -> tuple[int, int]:
+        beside = sum(state.pods_on[placement[1]].get(pod, 0) for pod in revisions)
+        return beside, placer.tie_break(range(_MOST_RANKED)) if placer.tie_break else 0
+
+    old[-max(count, _MOST_RANKED) :] = sorted(old[-max(count, _MOST_RANKED) :], key=crowding)
+    for _ in range(count):
+        state.bind(*old.pop(), -1)
 
 
 def _old_placements(admitted: Admitted, state: State) -> list[tuple[Pod, int]]:
@@ -53,8 +57,8 @@ def roll_deployment(admitted: Admitted, placer: Placer) -> Stall | None:
     while True:
         running = created - missing(waiting)
         retired = max(0, min(len(old), len(old) + running - (replicas - unavailable)))
-        for _ in range(retired):
-            _retire(old, admitted, placer)
+        if retired:
+            _retire(old, retired, admitted, placer)
         added = min(replicas - created, replicas + min(surge, room) - len(old) - created)
         created += added
         waiting = _own(
