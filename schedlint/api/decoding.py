@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from schedlint.api.fields import dig, mapping
+from schedlint.api.fields import mapping
 from schedlint.api.schema import SchemaWalk
 from schedlint.api.templates import Layout
 from schedlint.api.type_table import Kind, type_named
@@ -13,6 +13,7 @@ from schedlint.api.versions import Versions, meant
 from schedlint.kube.problem import FieldPath, Problem
 from schedlint.kube.refs import ObjectRef
 from schedlint.source.document import Document
+from schedlint.source.fields import dig
 
 _UNKNOWN_DEFINITION = "this custom resource's definition is not known, and may allow it"
 _HELM_DROPS = "Helm drops it with a warning; kubectl and server-side apply refuse the object"

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from schedlint.api.fields import Data, dig, sequence, without
+from schedlint.api.fields import Data, sequence, without
 from schedlint.api.templates import Layout
 from schedlint.api.values.pods import PREFERRED, REQUIRED
 from schedlint.api.versions import NEWEST, Versions
 from schedlint.api.wording import field_name
 from schedlint.kube.problem import FieldPath, Problem
+from schedlint.source.fields import dig
 
 
 class Gate(NamedTuple):

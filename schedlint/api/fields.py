@@ -10,7 +10,6 @@ from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import Resources, parse_quantity
 from schedlint.kube.selectors import Labels
 from schedlint.kube.workloads import Amount
-from schedlint.source.fields import dig as dig
 
 Data = Mapping[str, Any]
 

@@ -8,7 +8,7 @@ from schedlint.api.api_versions import resolve
 from schedlint.api.decoding import Subject, decode, decode_trusted
 from schedlint.api.feature_gates import drop_gated_fields
 from schedlint.api.fields import Data, mapping, text
-from schedlint.api.options import CustomWorkload, ReadOptions
+from schedlint.api.options import ReadOptions
 from schedlint.api.templates import layout_of
 from schedlint.api.type_table import group_of
 from schedlint.api.unknowns import placeholder_note, placeholder_unknowns, unmodelled_features
@@ -26,8 +26,6 @@ from schedlint.kube.problem import FieldPath, Problem
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.workloads import CustomResource, Workload
 from schedlint.source.document import Document
-
-__all__ = ["CustomWorkload", "ReadOptions", "ReadResult", "read_object"]
 
 # Half of one of these would restrict pods in a way that the whole may not.
 _ALL_OR_NOTHING = ("PodDisruptionBudget", "HorizontalPodAutoscaler", "ScaledObject", "ResourceQuota")

@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from schedlint.api.fields import Data, dig
+from schedlint.api.fields import Data
 from schedlint.api.templates import Layout
 from schedlint.api.values.storage import SCHEDULED_SOURCES
 from schedlint.api.wording import field_name, shown
 from schedlint.kube.problem import FieldPath, Problem, dotted
 from schedlint.kube.workloads import Unknown
+from schedlint.source.fields import dig
 from schedlint.source.placeholders import has_placeholder
 
 # A mask names the fields that matter, through lists. None stands for all that is below.

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from schedlint.kube.pods import NOTHING
 from schedlint.kube.problem import Severity
+from schedlint.kube.spelling import likely_meant
 from schedlint.source.reader import read_documents
 
 POLICY = "policy"
@@ -112,3 +113,9 @@ def load_policies(paths: Iterable[str | os.PathLike[str]]) -> list[Rule]:
     from schedlint.checks.policies.loading import read_policies
 
     return read_policies(wanted)
+
+
+def no_such_rule(rule_id: str, known: Iterable[str]) -> str:
+    meant = likely_meant(rule_id, known)
+    hint = f'did you mean "{meant}"?' if meant else "`schedlint rules` lists them"
+    return f'there is no rule "{rule_id}"; {hint}'

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 
 from schedlint.checks.finding import Finding
-from schedlint.checks.written.phrases import counted
+from schedlint.kube.words import counted
 from schedlint.scheduler.plugins import node_affinity
 from schedlint.scheduler.pod import Spread
 from schedlint.simulation.diagnosis import Cause, Diagnosis

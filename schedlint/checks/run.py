@@ -15,8 +15,6 @@ from schedlint.kube.cluster import Cluster
 from schedlint.kube.objects import Objects
 from schedlint.kube.refs import ObjectRef
 
-__all__ = ["Analysis", "Crash", "Options", "Row", "analyse", "run_checks"]
-
 Crash = tuple[str, ObjectRef | None, Exception]
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
-from schedlint.checks.written.phrases import counted
 from schedlint.kube.governance import PriorityClass
 from schedlint.kube.objects import KubeObject
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.selectors import LabelSelector
+from schedlint.kube.words import counted
 from schedlint.kube.workloads import Workload
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.running import schedules_alike

@@ -12,11 +12,11 @@ import click
 from schedlint.cli.main import complain
 from schedlint.cli.options import PATH, config_option, inventory_option
 from schedlint.engine.paths import shown
-from schedlint.inventory.fields import quoted, suggestion
 from schedlint.kube.nodes import ANY_RESOURCE
 from schedlint.kube.problem import InputError
 from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, describe_quantity, parse_quantity
-from schedlint.kube.words import plain
+from schedlint.kube.spelling import suggestion
+from schedlint.kube.words import counted, plain, quoted
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -109,7 +109,7 @@ def _text(summary: Summary, verbose: bool) -> str:
             console.print(_table(("pool", "nodes", "zones", "each node has", "labels", "taints"), rows))
         if hidden := [group for group in groups if group not in shown_groups]:
             count = sum(len(group["nodes"]) for group in hidden)
-            console.print(f"and {_nodes(count)} in {len(hidden)} smaller groups; --verbose shows them")
+            console.print(f"and {counted(count, 'node')} in {len(hidden)} smaller groups; --verbose shows them")
         if summary["provisioners"]:
             rows = list(map(_provisioner_row, summary["provisioners"]))
             console.print(_table(("NodePool", "labels and requirements", "limits", "taints"), rows))
@@ -118,16 +118,11 @@ def _text(summary: Summary, verbose: bool) -> str:
     return "".join(f"{line.rstrip()}\n" for line in page.get().splitlines())
 
 
-def _nodes(count: int) -> str:
-    return f"{count:,} node{'' if count == 1 else 's'}"
-
-
 def _headline(summary: Summary) -> str:
     name = summary["name"] or ", ".join(summary["files"])
     growth = f" (up to {summary['maxNodes']:,})" if summary["maxNodes"] > summary["nodes"] else ""
-    return (
-        f"{name}: {_nodes(summary['nodes'])}{growth}, Kubernetes {summary['kubernetesVersion'] or 'version not stated'}"
-    )
+    version = summary["kubernetesVersion"] or "version not stated"
+    return f"{name}: {counted(summary['nodes'], 'node')}{growth}, Kubernetes {version}"
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[Sequence[str]]]) -> Table:

@@ -11,13 +11,12 @@ from typing import Any, NoReturn
 import click
 
 from schedlint.kube.problem import InputError
-from schedlint.kube.spelling import nearest
+from schedlint.kube.spelling import likely_meant
 from schedlint.kube.words import plain
 from schedlint.version import __version__
 
 COMMANDS = ("check", "explain", "simulate", "rules", "init", "inventory")
 COULD_NOT_RUN, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
-_ALIKE = 0.6
 
 
 def complain(message: str) -> None:
@@ -39,7 +38,7 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            meant = f"check {args[0]}" if os.path.lexists(args[0]) else nearest(args[0], COMMANDS, _ALIKE)
+            meant = f"check {args[0]}" if os.path.lexists(args[0]) else likely_meant(args[0], COMMANDS)
             hint = f" Did you mean 'schedlint {meant}'?" if meant else ""
             ctx.fail(plain(f"No such command '{args[0]}'.{hint}"))
         return super().resolve_command(ctx, args)

@@ -10,11 +10,10 @@ from pathlib import Path
 
 import click
 
-from schedlint.checks.catalogue import OUTCOMES, Rule, builtin_rules, load_policies
+from schedlint.checks.catalogue import OUTCOMES, Rule, builtin_rules, load_policies, no_such_rule
 from schedlint.cli.options import complete_rules, config_option
 from schedlint.engine.config import load_config
 from schedlint.kube.problem import InputError
-from schedlint.kube.spelling import nearest
 from schedlint.kube.words import plain
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -45,9 +44,7 @@ def _find(name: str, policies: Sequence[Rule]) -> Rule:
     by_id = {policy.id: policy for policy in policies}
     if rule := by_id.get(name) or builtin_rules().get(name):
         return rule
-    meant = nearest(name, (*builtin_rules(), *by_id), 0.6)
-    hint = f'did you mean "{meant}"?' if meant else "`schedlint rules` lists them"
-    raise InputError(f'there is no rule "{name}"; {hint}')
+    raise InputError(no_such_rule(name, (*builtin_rules(), *by_id)))
 
 
 def _table(rules: Sequence[Rule]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from schedlint.api.reader import ReadOptions
+from schedlint.api.options import ReadOptions
 from schedlint.checks.finding import Finding
 from schedlint.checks.fixes.candidates import candidates
 from schedlint.checks.run import Analysis

@@ -14,10 +14,10 @@ from schedlint.api.validation.names import dns_label
 from schedlint.engine.own_files import read_own_file, where
 from schedlint.engine.paths import absolute, shown
 from schedlint.inventory.draft import parse_version
-from schedlint.inventory.fields import quoted
 from schedlint.kube.cluster import Version
 from schedlint.kube.pods import NOTHING
 from schedlint.kube.problem import FieldPath, InputError, Severity
+from schedlint.kube.words import quoted
 from schedlint.source.document import Document
 from schedlint.source.paths import repository_root, upward
 

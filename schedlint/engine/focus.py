@@ -8,8 +8,8 @@ from os.path import realpath
 from schedlint.engine.entries import Entry
 from schedlint.engine.judging import Judged
 from schedlint.engine.loading import Loaded
-from schedlint.engine.targets import EMPTY
 from schedlint.source.fields import dig, strings_in
+from schedlint.source.manifests import EMPTY
 
 _ROOM = ("request-exceeds-node", "insufficient-capacity")
 _VOLUMES = ("missing-reference", "volume-conflict")

@@ -9,11 +9,10 @@ from schedlint.engine.config import CONFIG_NAMES, Config
 from schedlint.engine.paths import STDIN, as_given
 from schedlint.engine.request import Request
 from schedlint.kube.problem import InputError
-from schedlint.source.manifests import KUSTOMIZATION_NAMES
+from schedlint.source.manifests import UNIT_NAMES
 from schedlint.source.paths import folder_of, is_within, upward
 
 INVENTORY = "an inventory"
-_BUILDERS = (*KUSTOMIZATION_NAMES, "Chart.yaml")
 
 
 class Given:
@@ -56,7 +55,7 @@ class Given:
         """The nearest kustomization or chart file above each file that is gone."""
         builders: list[str] = []
         for path in self.gone.values():
-            above = (join(folder, name) for folder in upward(folder_of(path)) for name in _BUILDERS)
+            above = (join(folder, name) for folder in upward(folder_of(path)) for name in UNIT_NAMES)
             builders += map(normpath, islice(filter(isfile, above), 1))
         return builders
 

@@ -16,8 +16,9 @@ from schedlint.engine.loading import Loaded
 from schedlint.engine.presenting import position
 from schedlint.engine.result import Position
 from schedlint.kube.refs import ObjectRef
-from schedlint.source.document import SourceFile, Span
+from schedlint.source.document import SourceFile
 from schedlint.source.fields import dig
+from schedlint.source.text import Span
 from schedlint.source.walk import exclude_patterns, rules_out
 
 if TYPE_CHECKING:

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from schedlint.checks.context import Context
+from schedlint.checks.context import Context, Options
 from schedlint.checks.finding import Finding, finding_from
-from schedlint.checks.run import Analysis, Options, analyse
+from schedlint.checks.run import Analysis, analyse
 from schedlint.engine.alternatives import Variant
 from schedlint.engine.crashes import internal_error
 from schedlint.engine.entries import Applied, Entry, apply
-from schedlint.engine.loading import Loaded, Progress
+from schedlint.engine.loading import Loaded
 from schedlint.engine.result import InternalError, WorkloadRow
 from schedlint.engine.selection import Selection
 from schedlint.kube.objects import Objects
 from schedlint.kube.problem import InputError
 from schedlint.kube.refs import ObjectRef
+from schedlint.simulation.apply import Progress
 
 _FIXABLE = ("pending", "rollout-stalls", "scale-stalls", "drain-blocks")
 _NOT_APPLIED_TOGETHER = "this holds if the files are applied together, but some here are alternatives to others"

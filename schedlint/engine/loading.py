@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from schedlint.api.reader import ReadOptions, read_object
+from schedlint.api.options import ReadOptions
+from schedlint.api.reader import read_object
 from schedlint.engine.alternatives import Variant, variants
 from schedlint.engine.config import Config
 from schedlint.engine.crashes import internal_error
@@ -17,16 +18,15 @@ from schedlint.engine.request import Request
 from schedlint.engine.result import InternalError
 from schedlint.engine.targets import Target
 from schedlint.engine.workers import run_jobs
-from schedlint.inventory.fields import likely_meant
 from schedlint.inventory.load import is_inventory, load_cluster
 from schedlint.kube.cluster import Cluster, Version
 from schedlint.kube.problem import InputError
+from schedlint.kube.spelling import likely_meant
+from schedlint.simulation.apply import Progress
 from schedlint.source.document import SourceFile
 from schedlint.source.load import load
 from schedlint.source.reader import read_manifest_text
 from schedlint.source.unit import LoadOptions, Unit
-
-Progress = Callable[[int, int], None]
 
 _DOMAINS = ("node", "zone")
 _FILES_PER_BATCH = 100

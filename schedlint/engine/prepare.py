@@ -15,7 +15,8 @@ from schedlint.kube.cluster import Cluster
 from schedlint.kube.objects import Objects
 from schedlint.kube.problem import InputError, Problem
 from schedlint.kube.refs import ObjectRef
-from schedlint.source.document import Document, Span
+from schedlint.source.document import Document
+from schedlint.source.text import Span
 
 
 class Prepared(NamedTuple):

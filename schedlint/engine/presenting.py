@@ -12,7 +12,8 @@ from schedlint.engine.paths import from_root
 from schedlint.engine.result import Finding, Position, Positions
 from schedlint.engine.selection import Selection
 from schedlint.kube.problem import Problem
-from schedlint.source.document import SourceFile, Span
+from schedlint.source.document import SourceFile
+from schedlint.source.text import Span
 
 
 def present(judged: Judged, target: str, rules: Selection) -> Finding:

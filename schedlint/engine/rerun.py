@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from schedlint.api.reader import ReadOptions, read_object
+from schedlint.api.options import ReadOptions
+from schedlint.api.reader import read_object
 from schedlint.checks.context import Context
 from schedlint.checks.disruption.drains import RULE as DRAIN_BLOCKS
 from schedlint.checks.finding import Finding

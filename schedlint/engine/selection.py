@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from schedlint.checks.catalogue import Rule, builtin_rules, load_policies
+from schedlint.checks.catalogue import Rule, builtin_rules, load_policies, no_such_rule
 from schedlint.engine.config import Config
 from schedlint.engine.request import Request
 from schedlint.engine.result import SEVERITIES
-from schedlint.inventory.fields import likely_meant
 from schedlint.kube.problem import InputError, Severity
 
 
@@ -21,7 +20,7 @@ class Selection(Mapping[str, Rule]):
         self.known = (*builtin_rules(), *self._policies)
         for rule, where in config.named_rules():
             if rule not in self.known:
-                raise InputError(f"{where()}: {self.unknown(rule)}")
+                raise InputError(f"{where()}: {no_such_rule(rule, self.known)}")
         selected, ignored = self._listed("--select", request.select), self._listed("--ignore", request.ignore)
         chosen = selected or {rule for rule in self.known if self._is_on(rule)}
         self._enabled = dict.fromkeys(rule for rule in self.known if rule in chosen and rule not in ignored)
@@ -33,14 +32,8 @@ class Selection(Mapping[str, Rule]):
         rules = [rule for value in values for rule in value.replace(",", " ").split()]
         for rule in rules:
             if rule not in self.known:
-                raise InputError(f"{option}: {self.unknown(rule)}")
+                raise InputError(f"{option}: {no_such_rule(rule, self.known)}")
         return set(rules)
-
-    def unknown(self, rule: str) -> str:
-        meant = likely_meant(rule, self.known)
-        return f'there is no rule "{rule}"; ' + (
-            f'did you mean "{meant}"?' if meant else "`schedlint rules` lists them"
-        )
 
     def __getitem__(self, rule: str) -> Rule:
         if rule not in self._enabled:

@@ -11,10 +11,11 @@ from schedlint.engine.fixing import FileEdits, safe_edits
 from schedlint.engine.focus import Focus
 from schedlint.engine.ignores import Ignore, Ignores
 from schedlint.engine.judging import Judge, Judged, Observer
-from schedlint.engine.loading import Loaded, Progress
+from schedlint.engine.loading import Loaded
 from schedlint.engine.presenting import present, present_broken
 from schedlint.engine.result import Finding, InternalError, Skipped, TargetSummary, WorkloadRow
 from schedlint.engine.selection import Selection
+from schedlint.simulation.apply import Progress
 
 
 class Settings(NamedTuple):

@@ -11,16 +11,16 @@ from schedlint.engine.given import Given
 from schedlint.engine.paths import STDIN_NAME, as_given, from_root, shown
 from schedlint.engine.request import Request
 from schedlint.engine.result import Skipped
-from schedlint.inventory.fields import suggestion
 from schedlint.kube.cluster import Version
 from schedlint.kube.problem import InputError
+from schedlint.kube.spelling import suggestion
 from schedlint.source.discovery import discover, involves
+from schedlint.source.manifests import EMPTY
 from schedlint.source.paths import is_within
 from schedlint.source.reader import read_manifests
 from schedlint.source.unit import Unit
 
 LOOSE = "default"
-EMPTY = "empty"
 
 
 class Target(NamedTuple):

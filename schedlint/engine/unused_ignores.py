@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from schedlint.checks.catalogue import no_such_rule
 from schedlint.engine.config import Config
 from schedlint.engine.ignores import Ignore, configured
 from schedlint.engine.presenting import about_file
@@ -40,7 +41,7 @@ def _problem(rule: str, targets: list[Target], rules: Selection) -> Problem | No
     if not rule:
         return Problem(RULE, "this ignore names no rule, so it hides nothing", severity="note", fixes=("name one",))
     if rule not in rules.known:
-        return Problem(RULE, f"this ignore hides nothing: {rules.unknown(rule)}", severity="note")
+        return Problem(RULE, f"this ignore hides nothing: {no_such_rule(rule, rules.known)}", severity="note")
     if rule in rules and all(_could_raise(rule, target, rules) for target in targets):
         return Problem(RULE, f"this ignore of {rule} hides nothing", severity="note", fixes=("remove it",))
     return None

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from schedlint.api.fields import Data, dig, mapping, mappings
+from schedlint.api.fields import Data, mapping, mappings
 from schedlint.api.values.governance import node as node_value
 from schedlint.inventory.declared import API_VERSION, KIND
 from schedlint.inventory.draft import parse_version
@@ -19,6 +19,7 @@ from schedlint.inventory.snapshot.yaml_text import document_text
 from schedlint.kube.nodes import Node
 from schedlint.kube.problem import InputError
 from schedlint.kube.refs import ObjectRef
+from schedlint.source.fields import dig
 
 _HEADER = (
     "# Written by `schedlint inventory capture`. Capture again rather than edit; put additions in a second file.\n"

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from schedlint.inventory.draft import Draft, parse_version
-from schedlint.inventory.fields import Field, quoted, suggestion
+from schedlint.inventory.fields import Field
 from schedlint.inventory.schema_errors import validate
 from schedlint.kube.labels import ARCH, HOSTNAME, OS, ZONE
 from schedlint.kube.nodes import Node
 from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, MILLI, PODS
-from schedlint.kube.spelling import nearest
+from schedlint.kube.spelling import nearest, suggestion
 from schedlint.kube.taints import Taint
+from schedlint.kube.words import quoted
 
 API_VERSION, KIND = "schedlint/v1", "Inventory"
 DEFAULT_LABELS = {OS: "linux", ARCH: "amd64"}

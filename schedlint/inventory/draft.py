@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from schedlint.inventory.fields import Field, quoted
+from schedlint.inventory.fields import Field
 from schedlint.kube.cluster import Profile, Version
 from schedlint.kube.labels import HOSTNAME, ZONE
 from schedlint.kube.nodes import Node, Provisioner
 from schedlint.kube.objects import KubeObject
 from schedlint.kube.refs import ObjectRef
+from schedlint.kube.words import quoted
 from schedlint.kube.workloads import Workload
 
 MAX_NODES = 50_000

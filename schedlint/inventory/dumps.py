@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from schedlint.api.reader import ReadOptions, read_object
+from schedlint.api.options import ReadOptions
+from schedlint.api.reader import read_object
 from schedlint.inventory.draft import Draft
 from schedlint.inventory.fields import Field
 from schedlint.inventory.providers import with_provider_facts

@@ -7,31 +7,10 @@ from typing import Any
 
 from schedlint.kube.problem import FieldPath, InputError, dotted
 from schedlint.kube.quantity import parse_quantity
-from schedlint.kube.spelling import nearest
+from schedlint.kube.spelling import nearest, suggestion
 from schedlint.kube.taints import EFFECTS, Taint, parse_taint
-from schedlint.kube.words import plain
+from schedlint.kube.words import plain, quoted
 from schedlint.source.document import Document
-
-_LONGEST_QUOTE = 80
-_ALIKE = 0.6
-
-
-def quoted(text: object) -> str:
-    shown = str(text)
-    return f'"{plain(shown[:_LONGEST_QUOTE])}{"..." if len(shown) > _LONGEST_QUOTE else ""}"'
-
-
-def likely_meant(word: object, choices: Iterable[str]) -> str | None:
-    """For a name that is known to be wrong, so that a loose likeness is worth a hint."""
-    return nearest(str(word), choices, _ALIKE)
-
-
-def suggestion(word: object, choices: Iterable[str]) -> str:
-    """The end of a message about a wrong name: the nearest right one, or else all of them."""
-    choices = list(choices)
-    if match := likely_meant(word, choices):
-        return f"; did you mean {quoted(match)}?"
-    return f"; expected one of {', '.join(choices)}" if choices else ""
 
 
 class Field:

@@ -8,12 +8,12 @@ from typing import Any
 
 from schedlint.inventory import dumps
 from schedlint.inventory.draft import Draft
-from schedlint.inventory.fields import Field, quoted
+from schedlint.inventory.fields import Field
 from schedlint.inventory.providers import shows_cluster_autoscaler
 from schedlint.kube.cluster import Cluster, Version
 from schedlint.kube.objects import Objects
 from schedlint.kube.problem import InputError
-from schedlint.kube.words import plain
+from schedlint.kube.words import plain, quoted
 from schedlint.source.reader import read_documents
 
 _EKSCTL = ("eksctl.io", "ClusterConfig")

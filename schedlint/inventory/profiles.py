@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from schedlint.api.reader import ReadOptions, read_object
+from schedlint.api.options import ReadOptions
+from schedlint.api.reader import read_object
 from schedlint.inventory.draft import Draft
-from schedlint.inventory.fields import Field, quoted, suggestion
+from schedlint.inventory.fields import Field
 from schedlint.kube.cluster import Profile
 from schedlint.kube.pods import DEFAULT_SCHEDULER, PodSpec
-from schedlint.kube.spelling import nearest
+from schedlint.kube.spelling import nearest, suggestion
+from schedlint.kube.words import quoted
 from schedlint.kube.workloads import Workload
 from schedlint.source.document import Document
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from schedlint.inventory.draft import Draft
-from schedlint.inventory.fields import Field, likely_meant, quoted
+from schedlint.inventory.fields import Field
 from schedlint.kube.labels import CONTROLLER_REVISION_HASH, POD_INDEX, POD_NAME, POD_TEMPLATE_HASH
 from schedlint.kube.pods import Volume
 from schedlint.kube.refs import ObjectRef
+from schedlint.kube.spelling import likely_meant
+from schedlint.kube.words import quoted
 from schedlint.kube.workloads import Workload
 
 MAX_RUNNING_PODS = 1_000_000

@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from schedlint.inventory.fields import Field, quoted, suggestion
+from schedlint.inventory.fields import Field
 from schedlint.kube.problem import InputError
+from schedlint.kube.spelling import suggestion
+from schedlint.kube.words import quoted
 from schedlint.source.document import Document
 
 if TYPE_CHECKING:

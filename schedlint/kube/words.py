@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+_LONGEST_QUOTE = 80
+
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
@@ -12,3 +16,16 @@ def plain(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def quoted(text: object) -> str:
+    shown = str(text)
+    return f'"{plain(shown[:_LONGEST_QUOTE])}{"..." if len(shown) > _LONGEST_QUOTE else ""}"'
+
+
+def some(things: Iterable[object], most: int = 3) -> str:
+    """The first few by name, and the rest as a number. A single one left over is named too."""
+    names = list(map(str, things))
+    if len(names) <= most + 1:
+        return ", ".join(names)
+    return f"{', '.join(names[:most])} and {len(names) - most:,} more"

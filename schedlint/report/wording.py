@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from schedlint.engine.result import Finding, Position, Report
-from schedlint.kube.words import plain
+from schedlint.kube.words import plain, some
 
 _NAMED = 5
 
 
-def some_of(things: Sequence[object]) -> str:
-    """The first few by name, and the rest as a number."""
-    if len(things) <= _NAMED + 1:
-        return ", ".join(map(str, things))
-    return f"{', '.join(map(str, things[:_NAMED]))} and {len(things) - _NAMED:,} more"
+def some_of(things: Iterable[object]) -> str:
+    return some(things, _NAMED)
 
 
 def place(position: Position) -> str:

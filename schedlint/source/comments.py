@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from schedlint.source.faults import Unreadable
-from schedlint.source.text import SourceText, Span, decode, read_bytes
+from schedlint.source.text import SourceText, Span, readable_text
 
 _MARKER = "schedlint:"
 _COMMENT = r"(?:^|(?<=\s))#\s*schedlint:\s*ignore\b(?:\s*\[([^\]]*)\])?(.*)"
@@ -33,10 +33,7 @@ class IgnoreComment(NamedTuple):
 
 def read_ignore_comments(file: str) -> list[IgnoreComment]:
     """For a file that is not in memory, such as a patch, a template or a values file."""
-    try:
-        return ignore_comments(SourceText(file, decode(read_bytes(file))))
-    except Unreadable:
-        return []
+    return ignore_comments(SourceText(file, readable_text(file)))
 
 
 def ignore_comments(source: SourceText) -> list[IgnoreComment]:

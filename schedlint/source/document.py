@@ -13,8 +13,6 @@ from schedlint.source.text import SourceText, Span, decode, read_bytes
 if TYPE_CHECKING:
     from schedlint.source.positions import Node
 
-__all__ = ["Document", "Place", "SourceFile", "Span", "lines_of"]
-
 
 class Document:
     """One mapping of a file, or one item of a List. Values that aliases share are one object: do not change `data`."""

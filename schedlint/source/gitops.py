@@ -10,12 +10,11 @@ from os.path import isdir, isfile, join, realpath
 from typing import Any, NamedTuple
 
 from schedlint.source.document import Document
-from schedlint.source.faults import Unreadable
 from schedlint.source.fields import dig, items_at, mapping_at, text_at, texts_at
 from schedlint.source.kustomization import is_remote
 from schedlint.source.paths import folder_of, is_within, repository_root, resolve, upward
 from schedlint.source.reader import read_manifests
-from schedlint.source.text import decode, read_bytes
+from schedlint.source.text import readable_text
 from schedlint.source.unit import Delivery, Unit
 
 _MARKS = (b"kustomize.toolkit.fluxcd.io/", b"source.toolkit.fluxcd.io/", b"argoproj.io/v1alpha1")
@@ -150,10 +149,7 @@ def _local_folder(file: str, path: str, url: str) -> tuple[str, str] | None:
 
 
 def _remote_names(repository: str) -> list[str]:
-    try:
-        config = decode(read_bytes(join(repository, ".git", "config")))
-    except Unreadable:
-        return []
+    config = readable_text(join(repository, ".git", "config"))
     return [_repository_name(url) for url in re.findall(r"(?m)^\s*url\s*=\s*(\S+)", config)]
 
 

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Sequence
 from os.path import isfile, join
 from pathlib import Path
 
-from schedlint.source.document import SourceFile, Span
+from schedlint.source.document import SourceFile
 from schedlint.source.helm_origins import Chart
 from schedlint.source.kustomization import is_remote
 from schedlint.source.programs import ALLOW_REMOTE, RenderError, as_argument, run
 from schedlint.source.reader import not_checked, read_manifest_text
 from schedlint.source.rendered import trace
-from schedlint.source.text import start_of
+from schedlint.source.text import Span, start_of
 from schedlint.source.unit import LoadOptions, Unit
 
 # A values schema may have a remote $ref, which Helm would fetch.

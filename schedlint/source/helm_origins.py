@@ -12,11 +12,11 @@ from os.path import isfile
 from typing import Any, NamedTuple
 
 from schedlint.kube.problem import FieldPath
-from schedlint.source.document import Document, Place, Span, lines_of
+from schedlint.source.document import Document, Place, lines_of
 from schedlint.source.fields import dig, readable_documents
 from schedlint.source.manifests import CHART_NAME
 from schedlint.source.paths import resolve
-from schedlint.source.text import start_of
+from schedlint.source.text import Span, start_of
 
 _SOURCE = "# Source: "
 _KEY = re.compile(r"""( *(?:- +)?)["']?([\w./-]+)["']?:(?: +|$)""")

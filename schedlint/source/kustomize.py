@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from schedlint.kube.problem import Problem
-from schedlint.source.document import SourceFile, Span
+from schedlint.source.document import SourceFile
 from schedlint.source.kustomization import Kustomization, Kustomizations, Reference, references
 from schedlint.source.kustomize_origins import Origins
 from schedlint.source.programs import ALLOW_REMOTE, RenderError, as_argument, run
 from schedlint.source.reader import not_checked, read_manifest_text, read_manifests
 from schedlint.source.rendered import trace
-from schedlint.source.text import start_of
+from schedlint.source.text import Span, start_of
 from schedlint.source.unit import LoadOptions, Unit
 
 

@@ -12,12 +12,12 @@ from os.path import isdir
 from typing import Any, NamedTuple
 
 from schedlint.kube.problem import FieldPath
-from schedlint.source.document import Document, Place, Span
+from schedlint.source.document import Document, Place
 from schedlint.source.fields import dig, items_at, mapping_at, text_at
 from schedlint.source.kustomization import RESOURCE_FIELDS, Kustomization, Kustomizations
 from schedlint.source.kustomize_patches import Layer, Match, Patched
 from schedlint.source.reader import read_manifests
-from schedlint.source.text import start_of
+from schedlint.source.text import Span, start_of
 
 _LABEL_FIELDS = ("labels", "matchLabels", "selector")
 

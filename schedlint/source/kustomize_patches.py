@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from schedlint.kube.problem import FieldPath
-from schedlint.source.document import Document, Span
-from schedlint.source.faults import Unreadable
+from schedlint.source.document import Document
 from schedlint.source.fields import dig, items_at, mapping_at, text_at
 from schedlint.source.kustomization import Kustomization, is_inline
 from schedlint.source.parser import Parsed, parse
 from schedlint.source.paths import resolve
-from schedlint.source.text import SourceText, decode, read_bytes
+from schedlint.source.text import SourceText, Span, readable_text
 
 _MERGE_KEYS = ("name", "topologyKey", "containerPort", "mountPath", "port")
 _LAST = "-"
@@ -114,7 +113,8 @@ def _patches_of(kustomization: Kustomization) -> Iterator[tuple[dict[str, Any], 
             text = text_at(entry) or text_at(entry, "path") or text_at(entry, "patch")
             host = None
             if not (text_at(entry, "patch") or is_inline(text)):
-                source = _read(resolve(kustomization.folder, text))
+                file = resolve(kustomization.folder, text)
+                source = SourceText(file, readable_text(file))
             elif kustomization.document:
                 source, host = SourceText(kustomization.file, text), Host(kustomization.document, inline_at)
             else:
@@ -122,13 +122,6 @@ def _patches_of(kustomization: Kustomization) -> Iterator[tuple[dict[str, Any], 
             for parsed in parse(source, for_kubectl=False):
                 if isinstance(parsed, Parsed):
                     yield from _layers(parsed, mapping_at(entry, "target"), host)
-
-
-def _read(file: str) -> SourceText:
-    try:
-        return SourceText(file, decode(read_bytes(file)))
-    except Unreadable:
-        return SourceText(file, "")
 
 
 def _layers(parsed: Parsed, target: dict[str, Any], host: Host | None) -> Iterator[tuple[dict[str, Any], Layer]]:

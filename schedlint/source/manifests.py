@@ -10,7 +10,8 @@ from schedlint.kube.problem import Problem
 NOT_A_MANIFEST = "not a Kubernetes manifest"
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 CHART_NAME = "Chart.yaml"
-INVENTORY = "a schedlint inventory"
+UNIT_NAMES = (*KUSTOMIZATION_NAMES, CHART_NAME)
+EMPTY, INVENTORY = "empty", "a schedlint inventory"
 
 SKIPPED_NAMES = {
     **dict.fromkeys(KUSTOMIZATION_NAMES, "a kustomization file"),

@@ -9,10 +9,10 @@ from typing import Any
 
 from schedlint.kube.problem import FieldPath, InputError, Problem, Severity
 from schedlint.source import manifests
-from schedlint.source.document import Document, SourceFile, Span
+from schedlint.source.document import Document, SourceFile
 from schedlint.source.faults import Template, Unchecked, Unreadable
 from schedlint.source.parser import Parsed, parse
-from schedlint.source.text import SourceText, StrPath, decode, is_binary, read_bytes, start_of
+from schedlint.source.text import SourceText, Span, StrPath, decode, is_binary, read_bytes, start_of
 
 _BINARY = "a binary file, or UTF-16 without a byte order mark"
 _YTT_ANNOTATION = r"(?m)^ *#@ ?(load\(|def |if |for |overlay/)|: +#@ "
@@ -112,7 +112,7 @@ def _is_meant_as_manifest(
 
 def _why_skipped(results: list[Parsed | Unreadable], faults: list[Unreadable]) -> str:
     if not results:
-        return "empty"
+        return manifests.EMPTY
     if unchecked := next((fault for fault in faults if isinstance(fault, Unchecked)), None):
         return f"{manifests.NOT_A_MANIFEST} ({unchecked.message})"
     return manifests.NOT_A_MANIFEST

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from schedlint.kube.problem import FieldPath
-from schedlint.source.document import Document, Place, SourceFile, Span
+from schedlint.source.document import Document, Place, SourceFile
 from schedlint.source.fields import dig
-from schedlint.source.text import start_of
+from schedlint.source.manifests import EMPTY
+from schedlint.source.text import Span, start_of
 
 _QUOTE_IN_TEMPLATE = "where a template prints the value, also add `| quote` there"
 
@@ -81,4 +82,4 @@ def trace(
     )
     if documents or broken:
         return SourceFile(file, documents, broken)
-    return SourceFile(file, skipped="renders no objects" if output.skipped == "empty" else output.skipped)
+    return SourceFile(file, skipped="renders no objects" if output.skipped == EMPTY else output.skipped)

@@ -10,7 +10,7 @@ from typing import Any
 from schedlint.source.fields import dig, items_at, readable_documents
 from schedlint.source.gitops import Claim
 from schedlint.source.kustomization import Kustomization, Kustomizations
-from schedlint.source.manifests import CHART_NAME, KUSTOMIZATION_NAMES
+from schedlint.source.manifests import CHART_NAME, UNIT_NAMES
 from schedlint.source.paths import resolve
 from schedlint.source.unit import Unit
 from schedlint.source.walk import Listing
@@ -63,7 +63,7 @@ class Survey:
         units: list[Unit] = []
         # From the back, a folder that lies in another takes its files first.
         for root, claims in sorted(self._claims.items(), key=lambda entry: entry[0], reverse=True):
-            is_rendered = any(isfile(join(root, name)) for name in (CHART_NAME, *KUSTOMIZATION_NAMES))
+            is_rendered = any(isfile(join(root, name)) for name in UNIT_NAMES)
             if is_rendered or not any(_changes_anything(claim.unit) for claim in claims):
                 continue
             is_recursive = any(claim.is_recursive for claim in claims)

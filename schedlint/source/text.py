@@ -105,6 +105,14 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def readable_text(file: str) -> str:
+    """For a look into a file whose faults do not matter here: one that cannot be read is empty."""
+    try:
+        return decode(read_bytes(file))
+    except Unchecked:
+        return ""
+
+
 class _Filled(NamedTuple):
     """One variable: where its value is in the filled text, and where its name was in the file."""
 

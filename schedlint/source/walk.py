@@ -8,13 +8,11 @@ from os.path import abspath, isfile, join, realpath, relpath
 from typing import Any, NamedTuple
 
 from schedlint.kube.problem import InputError
-from schedlint.source.faults import Unreadable
-from schedlint.source.manifests import CHART_NAME, KUSTOMIZATION_NAMES
+from schedlint.source.manifests import UNIT_NAMES
 from schedlint.source.paths import is_within, repository_root, resolve, upward
-from schedlint.source.text import decode, read_bytes
+from schedlint.source.text import readable_text
 
 _SUFFIXES = (".yaml", ".yml", ".json")
-_UNIT_NAMES = (CHART_NAME, *KUSTOMIZATION_NAMES)
 _NEVER_ENTERED = (".git", "node_modules")
 
 
@@ -51,12 +49,8 @@ def _gitignore(folder: str) -> list[Patterns]:
 
     from pathspec import GitIgnoreSpec
 
-    try:
-        lines = decode(read_bytes(file)).split("\n")
-    except Unreadable:
-        return []
     patterns: list[Any] = []
-    for line in lines:
+    for line in readable_text(file).split("\n"):
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns
         except (ValueError, re.error):
@@ -112,11 +106,11 @@ class Listing:
         for entry in entries:
             name, is_link = entry.name, entry.is_symlink()
             is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
-            if name in _NEVER_ENTERED or not (is_folder or name.lower().endswith(_SUFFIXES) or name in _UNIT_NAMES):
+            if name in _NEVER_ENTERED or not (is_folder or name.lower().endswith(_SUFFIXES) or name in UNIT_NAMES):
                 continue
             if rules_out(ignored, absolute + name, is_folder) or rules_out(self._exclude, absolute + name, is_folder):
                 continue
-            if name in _UNIT_NAMES and folder not in self.unit_folders[-1:]:
+            if name in UNIT_NAMES and folder not in self.unit_folders[-1:]:
                 self.unit_folders.append(folder)
             if is_folder and is_link:
                 self.skipped[shown + name] = "a link to a folder, which is entered only when named"

@@ -4,7 +4,8 @@ from textwrap import dedent
 
 import pytest
 
-from schedlint.api.reader import CustomWorkload, ReadOptions, read_object
+from schedlint.api.options import CustomWorkload, ReadOptions
+from schedlint.api.reader import read_object
 from schedlint.kube.governance import OtherObject
 from schedlint.kube.pods import HostPort
 from schedlint.kube.refs import ObjectRef

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from schedlint.api.reader import ReadOptions, ReadResult, read_object
+from schedlint.api.options import ReadOptions
+from schedlint.api.reader import ReadResult, read_object
 from schedlint.kube.problem import FieldPath
 from schedlint.source.reader import read_documents, read_manifest_text
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from schedlint.api.fields import Data, dig, integer
+from schedlint.api.fields import Data, integer
 from schedlint.api.unknowns import placeholders
 from schedlint.api.versions import EVERY, STATE_THE_VERSION, Versions
 from schedlint.api.wording import either, field_name, shown
 from schedlint.kube.problem import FieldPath, Problem, Severity
+from schedlint.source.fields import dig
 from schedlint.source.placeholders import has_placeholder
 
 NEVER = Versions(0, -1)

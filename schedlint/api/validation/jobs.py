@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
-from schedlint.api.fields import Data, dig, labels, mapping, text
+from schedlint.api.fields import Data, labels, mapping, text
 from schedlint.api.validation import names
 from schedlint.api.validation.faults import Faults
 from schedlint.api.validation.pods import JOB_LABELS
 from schedlint.api.validation.selectors import check_label_selector, check_selects_template
 from schedlint.kube.workloads import Workload
+from schedlint.source.fields import dig
 
 _SPEC, _SELECTOR, _NAME = ("spec",), ("spec", "selector"), ("metadata", "name")
 _COUNTS = ("parallelism", "completions", "backoffLimit", "activeDeadlineSeconds", "ttlSecondsAfterFinished")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from schedlint.api.fields import Data, dig, mapping, mappings, resources, sequence
+from schedlint.api.fields import Data, mapping, mappings, resources, sequence
 from schedlint.api.validation import names
 from schedlint.api.validation.faults import Faults
 from schedlint.api.validation.resources import HUGE_PAGES, check_amount, container_resource_name
@@ -13,6 +13,7 @@ from schedlint.api.values.governance import limit_entry
 from schedlint.api.versions import Versions
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import MILLI, format_quantity, is_extended
+from schedlint.source.fields import dig
 
 _CLAIM = "PersistentVolumeClaim"
 _COMPUTE = {f"{side}{name}" for side in ("", "requests.", "limits.") for name in ("cpu", "memory")}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from schedlint.api.fields import Data, dig, integer, integer_or, mapping, mappings, text
+from schedlint.api.fields import Data, integer, integer_or, mapping, mappings, text
 from schedlint.api.type_table import group_of
 from schedlint.api.validation import limits, names, storage
 from schedlint.api.validation.faults import Faults
@@ -16,6 +16,7 @@ from schedlint.api.validation.services import check_service
 from schedlint.api.validation.strategies import check_amount_of_pods
 from schedlint.api.versions import NEWEST, Versions
 from schedlint.kube.taints import EFFECTS
+from schedlint.source.fields import dig
 
 _SPEC = ("spec",)
 _HIGHEST_USER_PRIORITY = 1_000_000_000

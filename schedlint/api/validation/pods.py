@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from schedlint.api.fields import Data, dig, mapping, mappings, text
+from schedlint.api.fields import Data, mapping, mappings, text
 from schedlint.api.type_table import fields_of
 from schedlint.api.validation import names
 from schedlint.api.validation.containers import check_containers
@@ -13,6 +13,7 @@ from schedlint.api.validation.storage import check_claim_spec
 from schedlint.kube import labels
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.workloads import Workload
+from schedlint.source.fields import dig
 from schedlint.source.placeholders import has_placeholder
 
 JOB_LABELS = ("job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from schedlint.api.fields import Data, dig, mapping, mappings
+from schedlint.api.fields import Data, mapping, mappings
 from schedlint.api.validation import names
 from schedlint.api.validation.containers import HIGHEST_PORT, PROTOCOLS, check_port_reference
 from schedlint.api.validation.faults import Faults
 from schedlint.api.validation.metadata import check_labels
+from schedlint.source.fields import dig
 
 _SPEC = ("spec",)
 

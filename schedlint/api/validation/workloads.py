@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from schedlint.api.fields import Data, dig, integer_or, mapping, mappings
+from schedlint.api.fields import Data, integer_or, mapping, mappings
 from schedlint.api.templates import Layout
 from schedlint.api.validation import names, strategies
 from schedlint.api.validation.faults import NEVER, Faults, Stage
@@ -16,6 +16,7 @@ from schedlint.api.validation.storage import check_claim_spec
 from schedlint.api.versions import EVERY, Versions
 from schedlint.kube.problem import Severity
 from schedlint.kube.workloads import Workload
+from schedlint.source.fields import dig
 
 _SPEC, _SELECTOR = ("spec",), ("spec", "selector")
 _COUNTING_FIELDS = ("replicas", "parallelism", "completions", "paused", "suspend")

@@ -2,19 +2,7 @@
 
 from __future__ import annotations
 
-from schedlint.api.fields import (
-    Data,
-    amount,
-    dig,
-    integer,
-    integer_or,
-    labels,
-    mapping,
-    mappings,
-    resources,
-    text,
-    texts,
-)
+from schedlint.api.fields import Data, amount, integer, integer_or, labels, mapping, mappings, resources, text, texts
 from schedlint.api.values.selectors import label_selector, requirements, tolerations
 from schedlint.kube.governance import (
     Autoscaler,
@@ -32,6 +20,7 @@ from schedlint.kube.nodes import Node
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.selectors import Requirement
 from schedlint.kube.taints import Taint
+from schedlint.source.fields import dig
 
 _KEDA_MAXIMUM = 100
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from schedlint.api.fields import Data, dig, integer, labels, mapping, mappings, text, texts
+from schedlint.api.fields import Data, integer, labels, mapping, mappings, text, texts
 from schedlint.api.values.selectors import label_selector, node_selector_terms
 from schedlint.kube.pods import ClaimSpec, Disk, Volume
 from schedlint.kube.quantity import parse_quantity
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.selectors import NodeSelectorTerm, Requirement
 from schedlint.kube.storage import Claim, CSINode, PersistentVolume, StorageClass
+from schedlint.source.fields import dig
 
 _CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class"
 _DEFAULT_CLASS_ANNOTATIONS = (

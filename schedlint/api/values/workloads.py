@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from schedlint.api.fields import Data, amount, dig, integer, integer_or, labels, mapping, mappings, text
+from schedlint.api.fields import Data, amount, integer, integer_or, labels, mapping, mappings, text
 from schedlint.api.templates import Layout
 from schedlint.api.values.pods import pod_spec
 from schedlint.api.values.selectors import label_selector
@@ -14,6 +14,7 @@ from schedlint.kube.problem import FieldPath
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.selectors import LabelSelector
 from schedlint.kube.workloads import Amount, Strategy, Workload
+from schedlint.source.fields import dig
 
 Traits = dict[str, Any]
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Evidence, Finding, Location
 from schedlint.checks.pending.explanation import explain
-from schedlint.checks.written.phrases import counted, listed
+from schedlint.checks.phrases import listed
 from schedlint.kube.refs import ObjectRef
+from schedlint.kube.words import counted
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.budgets import Budget
 from schedlint.simulation.drains import blocked_drains

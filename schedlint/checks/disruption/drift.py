@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
-from schedlint.checks.pending.pod_causes import ANTI_AFFINITY_TERMS, spread_path
-from schedlint.checks.written.phrases import counted, nodes_named
-from schedlint.checks.written.sites import NODE_TERMS
+from schedlint.checks.phrases import nodes_named
+from schedlint.checks.sites import ANTI_AFFINITY_TERMS, NODE_TERMS, spread_path
 from schedlint.kube.problem import FieldPath
+from schedlint.kube.words import counted
 from schedlint.scheduler.masks import mask_of, union
 from schedlint.scheduler.plugins import inter_pod_affinity, node_affinity, taint_toleration
 from schedlint.scheduler.plugins.pod_topology_spread import Skew, spreads

@@ -8,8 +8,8 @@ from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Evidence, Finding, Location
 from schedlint.checks.merging import merged
 from schedlint.checks.pending.explanation import explain
-from schedlint.checks.pending.pod_causes import domain_noun
-from schedlint.checks.written.phrases import counted, listed
+from schedlint.checks.phrases import domain_noun, listed, not_proved
+from schedlint.kube.words import counted
 from schedlint.scheduler.masks import union
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.failover import Exposure, Failover, domain_key
@@ -50,7 +50,7 @@ def _finding(exposure: Exposure, key: str | None, context: Context) -> Finding:
         at,
         "error" if exposure.proved else "warning",
         related=tuple(each.ref for each in exposure.rivals),
-        notes=(*notes, *(f"not proved: {doubt}" for doubt in exposure.doubts)),
+        notes=(*notes, *not_proved(exposure.doubts)),
         event=diagnosis.event if diagnosis else "",
         nodes=tuple(context.world.nodes.names(union(exposure.domains.values()))),
         fixes=fixes,

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from schedlint.checks.context import Check, Context, WorkloadCheck
 from schedlint.checks.finding import Finding, Location
-from schedlint.checks.written.phrases import counted, listed
+from schedlint.checks.phrases import listed
 from schedlint.kube.labels import ZONE
 from schedlint.kube.quantity import CPU, MEMORY, describe_quantity
 from schedlint.kube.refs import ObjectRef
+from schedlint.kube.words import counted
 from schedlint.scheduler.node_index import NO_DOMAIN
 from schedlint.scheduler.pod import Pod
 from schedlint.simulation.admitted import Admitted

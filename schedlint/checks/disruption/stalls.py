@@ -8,10 +8,11 @@ from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Evidence, Finding, Location
 from schedlint.checks.merging import merged
 from schedlint.checks.pending.explanation import explain
-from schedlint.checks.pending.pod_causes import domain_noun, spread_path
+from schedlint.checks.phrases import domain_noun, not_proved
 from schedlint.checks.rejected.quotas import account_text
-from schedlint.checks.written.phrases import counted
+from schedlint.checks.sites import spread_path
 from schedlint.kube.quantity import describe_quantity
+from schedlint.kube.words import counted
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.controllers import revision_key
 from schedlint.simulation.rollouts import rollout_stall, surge_refused_by, update_stall
@@ -34,7 +35,7 @@ def _with_cause(finding: Finding, admitted: Admitted, stall: Stall, short: int, 
         notes.append("the pod is never created, so nothing shows as Pending")
     if not stall.always:
         notes.append("this depends on where the pods happen to be")
-    notes += [f"not proved: {doubt}" for doubt in stall.doubts]
+    notes += not_proved(stall.doubts)
     return finding._replace(
         severity="error" if stall.is_certain else "warning",
         also=tuple(also),

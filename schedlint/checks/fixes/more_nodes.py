@@ -9,10 +9,11 @@ from itertools import cycle, islice, zip_longest
 from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding
 from schedlint.checks.fixes.ladder import Ladder
-from schedlint.checks.written.phrases import counted, listed
+from schedlint.checks.phrases import listed
 from schedlint.kube.changes import Change
 from schedlint.kube.labels import HOSTNAME, ZONE
 from schedlint.kube.nodes import Node
+from schedlint.kube.words import counted
 from schedlint.scheduler.masks import members, union
 from schedlint.scheduler.pod import Spread
 from schedlint.simulation.diagnosis import Cause, Diagnosis

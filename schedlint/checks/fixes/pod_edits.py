@@ -8,9 +8,9 @@ from schedlint.api.values.pods import PREFERRED, REQUIRED
 from schedlint.checks.context import Context
 from schedlint.checks.fixes.ladder import Ladder, one_of
 from schedlint.checks.pending.node_causes import blocking_taints, toleration_for, unmet_requirements
-from schedlint.checks.pending.pod_causes import spread_path
 from schedlint.checks.pending.resource_causes import largest_request
 from schedlint.checks.pending.scene import Scene
+from schedlint.checks.sites import spread_path
 from schedlint.checks.written.node_labels import REPLACED_BY
 from schedlint.kube.changes import Change, FieldEdit
 from schedlint.kube.problem import FieldPath

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from schedlint.checks.fixes.ladder import Ladder, one_of
-from schedlint.checks.written.phrases import counted
 from schedlint.kube.changes import Change, FieldEdit
 from schedlint.kube.governance import Autoscaler
+from schedlint.kube.words import counted
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.budgets import Budget
 

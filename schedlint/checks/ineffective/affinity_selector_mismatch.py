@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from schedlint.api.fields import dig
+from schedlint.checks import sites
 from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.ineffective import resemblance
 from schedlint.checks.ineffective.resemblance import Likeness
-from schedlint.checks.written import sites
-from schedlint.checks.written.phrases import listed
-from schedlint.checks.written.sites import AFFINITY, SPREAD, TopologyRule
+from schedlint.checks.phrases import listed
+from schedlint.checks.sites import AFFINITY, SPREAD, TopologyRule
 from schedlint.checks.written.subject import Spec, spec_of, workload_check
 from schedlint.kube.selectors import LabelSelector
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.pod import PodSelector
 from schedlint.simulation.admitted import Admitted
+from schedlint.source.fields import dig
 from schedlint.source.placeholders import has_placeholder
 
 RULE = "affinity-selector-mismatch"

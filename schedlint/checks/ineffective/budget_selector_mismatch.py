@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from schedlint.api.fields import dig
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.ineffective import resemblance
@@ -14,6 +13,7 @@ from schedlint.kube.governance import DisruptionBudget
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.pod import PodSelector
 from schedlint.simulation.admitted import Admitted
+from schedlint.source.fields import dig
 
 RULE = "budget-selector-mismatch"
 _SELECTOR = ("spec", "selector")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schedlint.checks import sites
 from schedlint.checks.context import Context, WorkloadCheck
 from schedlint.checks.finding import Finding
-from schedlint.checks.written import sites
+from schedlint.checks.phrases import listed, nodes_named, unmet_text
 from schedlint.checks.written.future_nodes import providers
-from schedlint.checks.written.phrases import listed, nodes_named, unmet_text
 from schedlint.checks.written.subject import spec_of
 from schedlint.kube.selectors import Requirement
 from schedlint.kube.taints import PREFER_NO_SCHEDULE

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schedlint.checks import sites
 from schedlint.checks.finding import Finding, Location
-from schedlint.checks.written import sites
 from schedlint.checks.written.future_nodes import may_appear
 from schedlint.checks.written.node_labels import REPLACED_BY
 from schedlint.checks.written.subject import Spec, spec_checks

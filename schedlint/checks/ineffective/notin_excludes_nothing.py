@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from schedlint.checks.finding import Finding
+from schedlint.checks.near_miss import is_misspelling, means_present, misspelling_of, short_name
+from schedlint.checks.phrases import nodes_named, values_text
+from schedlint.checks.sites import Expression, expressions, is_unsettled
 from schedlint.checks.written.future_nodes import known_values, may_appear, unknown_keys
-from schedlint.checks.written.near_miss import is_misspelling, means_present, misspelling_of, short_name
 from schedlint.checks.written.node_labels import REPLACED_BY, USUAL_VALUES
-from schedlint.checks.written.phrases import nodes_named, values_text
-from schedlint.checks.written.sites import Expression, expressions, is_unsettled
 from schedlint.checks.written.subject import Spec, spec_checks
 from schedlint.kube.selectors import Requirement
 

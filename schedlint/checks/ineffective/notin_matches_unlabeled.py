@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from schedlint.checks.finding import Finding
 from schedlint.checks.ineffective.notin_excludes_nothing import misspelt_value
+from schedlint.checks.phrases import listed, nodes_named
+from schedlint.checks.sites import Expression, expressions, is_unsettled
 from schedlint.checks.written.node_labels import ON_EVERY_NODE
-from schedlint.checks.written.phrases import listed, nodes_named
-from schedlint.checks.written.sites import Expression, expressions, is_unsettled
 from schedlint.checks.written.subject import Spec, spec_checks
 from schedlint.kube.labels import INSTANCE_TYPE
 from schedlint.kube.pods import PodSpec

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from schedlint.checks.finding import Finding
-from schedlint.checks.written.phrases import nodes_named
-from schedlint.checks.written.sites import NODE_TERMS
+from schedlint.checks.phrases import nodes_named
+from schedlint.checks.sites import NODE_TERMS
 from schedlint.checks.written.subject import Spec, spec_checks
 from schedlint.kube.labels import STILL_SET
 from schedlint.kube.selectors import NodeSelectorTerm, Requirement

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding
+from schedlint.checks.phrases import nodes_named, unmet_text
+from schedlint.checks.sites import NODE_PREFERENCES
 from schedlint.checks.written.future_nodes import may_appear
 from schedlint.checks.written.node_labels import REPLACED_BY
-from schedlint.checks.written.phrases import nodes_named, unmet_text
-from schedlint.checks.written.sites import NODE_PREFERENCES
 from schedlint.checks.written.subject import spec_of, workload_check
 from schedlint.simulation.admitted import Admitted
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 from schedlint.checks.finding import Finding, Location
-from schedlint.checks.written.near_miss import is_misspelling, misspelling_of, short_name, vendor, words
-from schedlint.checks.written.phrases import labels_text
-from schedlint.checks.written.sites import requirement_path
+from schedlint.checks.near_miss import is_misspelling, misspelling_of, short_name, vendor, words
+from schedlint.checks.phrases import labels_text
+from schedlint.checks.sites import requirement_path
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.selectors import Labels, LabelSelector, Requirement

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from schedlint.checks import sites
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.ineffective.resemblance import own_selector
-from schedlint.checks.written import sites
-from schedlint.checks.written.phrases import counted, listed
-from schedlint.checks.written.sites import AFFINITY, ANTI_AFFINITY, SPREAD, TopologyRule
+from schedlint.checks.phrases import listed
+from schedlint.checks.sites import AFFINITY, ANTI_AFFINITY, SPREAD, TopologyRule
 from schedlint.kube.objects import Objects
 from schedlint.kube.selectors import LabelSelector, Requirement
+from schedlint.kube.words import counted
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.masks import mask_of
 from schedlint.scheduler.pod import PodSelector

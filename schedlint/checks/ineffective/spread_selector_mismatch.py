@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.ineffective import resemblance
-from schedlint.checks.written.near_miss import vendor
-from schedlint.checks.written.phrases import listed
-from schedlint.checks.written.sites import is_unsettled
+from schedlint.checks.near_miss import vendor
+from schedlint.checks.phrases import listed
+from schedlint.checks.sites import is_unsettled
 from schedlint.checks.written.subject import workload_check
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.workloads import Workload

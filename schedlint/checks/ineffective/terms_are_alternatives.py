@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from schedlint.checks.finding import Finding
 from schedlint.checks.ineffective.notin_terms_cancel import cancelling_terms
+from schedlint.checks.phrases import nodes_named
+from schedlint.checks.sites import NODE_TERMS, is_unsettled
 from schedlint.checks.written.node_labels import ON_EVERY_NODE, REPLACED_BY
-from schedlint.checks.written.phrases import counted, nodes_named
-from schedlint.checks.written.sites import NODE_TERMS, is_unsettled
 from schedlint.checks.written.subject import Spec, spec_checks
 from schedlint.kube.labels import OS
 from schedlint.kube.selectors import NodeSelectorTerm, Requirement
+from schedlint.kube.words import counted
 
 RULE = "terms-are-alternatives"
 _LINUX = Requirement(OS, "In", ("linux",))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from schedlint.checks import sites
 from schedlint.checks.finding import Finding
-from schedlint.checks.written import sites
+from schedlint.checks.near_miss import is_misspelling, misspelling_of, short_name, vendor
+from schedlint.checks.phrases import listed, nodes_named
+from schedlint.checks.sites import ANTI_AFFINITY, TopologyRule
 from schedlint.checks.written.future_nodes import may_appear, unknown_keys
-from schedlint.checks.written.near_miss import is_misspelling, misspelling_of, short_name, vendor
 from schedlint.checks.written.node_labels import REPLACED_BY, WELL_KNOWN
-from schedlint.checks.written.phrases import listed, nodes_named
-from schedlint.checks.written.sites import ANTI_AFFINITY, TopologyRule
 from schedlint.checks.written.subject import Spec, spec_checks
 from schedlint.kube.selectors import Requirement
 from schedlint.source.placeholders import has_placeholder

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from schedlint.checks.context import Context, WorkloadCheck
 from schedlint.checks.finding import Finding, Location
-from schedlint.checks.pending.pod_causes import ANTI_AFFINITY_TERMS, domain_noun
+from schedlint.checks.phrases import domain_noun
+from schedlint.checks.sites import ANTI_AFFINITY_TERMS, NODE_TERMS
 from schedlint.checks.updates import for_update
-from schedlint.checks.written.sites import NODE_TERMS
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.refs import ObjectRef

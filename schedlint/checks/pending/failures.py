@@ -10,10 +10,10 @@ from schedlint.checks.finding import Evidence, Finding, Location
 from schedlint.checks.merging import merged
 from schedlint.checks.pending.contradictions import contradiction
 from schedlint.checks.pending.explanation import explain
-from schedlint.checks.pending.pod_causes import domain_noun
+from schedlint.checks.phrases import domain_noun, listed, nodes_named, not_proved
 from schedlint.checks.updates import for_update
-from schedlint.checks.written.phrases import counted, listed, nodes_named
 from schedlint.kube.quantity import PODS, describe_quantity
+from schedlint.kube.words import counted
 from schedlint.simulation.diagnosis import Cause
 from schedlint.simulation.failures import Failure
 
@@ -67,7 +67,7 @@ def _arithmetic(failure: Failure, context: Context) -> Iterator[str]:
 
 
 def _certainty(failure: Failure, context: Context) -> Iterator[str]:
-    yield from (f"not proved: {doubt}" for doubt in failure.doubts)
+    yield from not_proved(failure.doubts)
     diagnosis = failure.diagnosis
     if failure.proof is not None:
         if any(each.pod.priority <= failure.subject.pod.priority for each in failure.rivals):

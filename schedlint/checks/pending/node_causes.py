@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schedlint.checks.near_miss import misspelling_of
 from schedlint.checks.pending.scene import Explanation, Scene
-from schedlint.checks.written.near_miss import misspelling_of
-from schedlint.checks.written.phrases import listed, unmet_text
-from schedlint.checks.written.sites import NODE_TERMS
+from schedlint.checks.phrases import listed, unmet_text
+from schedlint.checks.sites import NODE_TERMS
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.selectors import Requirement

@@ -4,32 +4,17 @@ from __future__ import annotations
 
 from typing import cast
 
-from schedlint.api.values.pods import REQUIRED
 from schedlint.checks.finding import Location
 from schedlint.checks.pending.node_causes import blocking_taints
 from schedlint.checks.pending.resource_causes import containers_of
 from schedlint.checks.pending.scene import Explanation, Scene
-from schedlint.checks.written.phrases import counted, labels_text, listed, unmet_text
-from schedlint.checks.written.sites import NODE_PREFERENCES
-from schedlint.kube.labels import HOSTNAME, ZONE
+from schedlint.checks.phrases import domain_noun, labels_text, listed, unmet_text
+from schedlint.checks.sites import AFFINITY_TERMS, ANTI_AFFINITY_TERMS, NODE_PREFERENCES, spread_path
 from schedlint.kube.pods import HostPort
-from schedlint.kube.problem import FieldPath
 from schedlint.kube.selectors import Requirement
-from schedlint.scheduler.plugins import (
-    node_affinity,
-)
+from schedlint.kube.words import counted
+from schedlint.scheduler.plugins import node_affinity
 from schedlint.scheduler.pod import Spread, Term
-
-ANTI_AFFINITY_TERMS: FieldPath = ("affinity", "podAntiAffinity", REQUIRED)
-_AFFINITY_TERMS: FieldPath = ("affinity", "podAffinity", REQUIRED)
-
-
-def domain_noun(key: str | None) -> str:
-    return {None: "node", HOSTNAME: "host", ZONE: "zone"}.get(key, f"{key} domain")
-
-
-def spread_path(spread: Spread) -> FieldPath:
-    return () if spread.position is None else ("topologySpreadConstraints", spread.position)
 
 
 def anti_affinity(scene: Scene) -> Explanation:
@@ -60,7 +45,7 @@ def affinity(scene: Scene) -> Explanation:
     rule, terms, index = "pod-affinity-unsatisfiable", scene.pod.affinity, scene.index
     for term in terms:
         if not scene.candidates & index.topology(term.key).labelled:
-            at = scene.at((*_AFFINITY_TERMS, term.position, "topologyKey"), "no node that suits it has this label")
+            at = scene.at((*AFFINITY_TERMS, term.position, "topologyKey"), "no node that suits it has this label")
             return Explanation(
                 rule, at, (unmet_text(index, Requirement(term.key, "Exists")),), ("use a key they have",)
             )
@@ -68,12 +53,12 @@ def affinity(scene: Scene) -> Explanation:
     if any(map(scene.exists, scene.diagnosis.parties)):
         leaders = scene.others_named or "its first replica"
         label = f"it must share a {noun} with {leaders}, and no node there can take it"
-        return Explanation(rule, scene.at((*_AFFINITY_TERMS, 0, "topologyKey"), label), _also_in_the_way(scene), fixes)
+        return Explanation(rule, scene.at((*AFFINITY_TERMS, 0, "topologyKey"), label), _also_in_the_way(scene), fixes)
     pods = scene.world.pods
     lonely = next((term for term in terms if not any(map(scene.exists, pods.matching(term.selector).pods))), None)
     if lonely is None:
         note = "one and the same pod must match every required term"
-        return Explanation(rule, scene.at(_AFFINITY_TERMS, "no pod matches all of these terms"), (note,), fixes)
+        return Explanation(rule, scene.at(AFFINITY_TERMS, "no pod matches all of these terms"), (note,), fixes)
     notes = [
         f"{pod.owner} has {labels_text(pod.labels)}, but is in a namespace that the term does not look at"
         if scene.exists(pod)
@@ -81,7 +66,7 @@ def affinity(scene: Scene) -> Explanation:
         for pod in list(pods.matching(lonely.selector._replace(namespaces=None)).pods)[:1]
     ]
     label = f"no known pod has {lonely.selector.labels}" if lonely.selector.labels else "no selector matches no pod"
-    return Explanation(rule, scene.at((*_AFFINITY_TERMS, lonely.position, "labelSelector"), label), tuple(notes), fixes)
+    return Explanation(rule, scene.at((*AFFINITY_TERMS, lonely.position, "labelSelector"), label), tuple(notes), fixes)
 
 
 def _also_in_the_way(scene: Scene) -> tuple[str, ...]:

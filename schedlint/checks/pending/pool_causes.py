@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from schedlint.checks.pending.node_causes import steering_path
-from schedlint.checks.pending.pod_causes import ANTI_AFFINITY_TERMS, domain_noun
 from schedlint.checks.pending.resource_causes import request_at
 from schedlint.checks.pending.scene import Explanation, Scene
-from schedlint.checks.written.phrases import counted, listed
+from schedlint.checks.phrases import domain_noun, listed
+from schedlint.checks.sites import ANTI_AFFINITY_TERMS
 from schedlint.kube.nodes import Provisioner
 from schedlint.kube.quantity import describe_quantity
 from schedlint.kube.selectors import Requirement
 from schedlint.kube.taints import Taint
+from schedlint.kube.words import counted
 from schedlint.simulation.provisioning import could_host, domain_limits, objection
 
 

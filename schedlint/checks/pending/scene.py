@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from schedlint.checks.finding import Location
-from schedlint.checks.written.phrases import listed, nodes_named
+from schedlint.checks.phrases import listed, nodes_named
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.refs import ObjectRef
 from schedlint.scheduler.pod import Pod

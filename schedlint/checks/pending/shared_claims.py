@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
-from schedlint.checks.written.phrases import listed, nodes_named
+from schedlint.checks.phrases import listed, nodes_named
 from schedlint.scheduler.masks import mask_of
 from schedlint.scheduler.plugins.volume_restrictions import claim_users
 

@@ -7,7 +7,7 @@ from typing import cast
 
 from schedlint.checks.finding import Location
 from schedlint.checks.pending.scene import Explanation, Scene
-from schedlint.checks.written.phrases import labels_text, listed
+from schedlint.checks.phrases import labels_text, listed
 from schedlint.kube.pods import Volume
 from schedlint.kube.quantity import STORAGE, describe_quantity
 from schedlint.kube.storage import PersistentVolume

@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from schedlint.checks.catalogue import Rule, builtin_rules, rule_from
+from schedlint.checks.near_miss import misspelling_of
 from schedlint.checks.policies.matching import WORKLOAD_KINDS
 from schedlint.checks.policies.schema_faults import refuse_faulty_schema
-from schedlint.checks.written.near_miss import misspelling_of
-from schedlint.inventory.fields import Field, quoted
+from schedlint.inventory.fields import Field
 from schedlint.inventory.schema_errors import validate
 from schedlint.kube.problem import InputError
+from schedlint.kube.words import quoted
 from schedlint.source.reader import read_documents
 
 _SUFFIXES = (".yaml", ".yml", ".json")

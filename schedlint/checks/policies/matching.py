@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from schedlint.api.fields import dig, labels
+from schedlint.api.fields import labels
 from schedlint.checks.context import Context
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.selectors import Labels, Requirement
 from schedlint.simulation.admitted import Admitted
+from schedlint.source.fields import dig
 
 WORKLOAD_KINDS = (
     "Pod", "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job", "CronJob",

@@ -8,13 +8,14 @@ from fnmatch import fnmatchcase
 from schedlint.checks.catalogue import Rule
 from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding, Location
+from schedlint.checks.near_miss import misspelling_of
+from schedlint.checks.phrases import listed, nodes_named
 from schedlint.checks.policies.matching import Matcher, requirements
 from schedlint.checks.policies.violation import not_checked, violation
+from schedlint.checks.sites import NODE_TERMS
 from schedlint.checks.written.future_nodes import providers, unknown_keys
-from schedlint.checks.written.near_miss import misspelling_of
-from schedlint.checks.written.phrases import counted, listed, nodes_named
-from schedlint.checks.written.sites import NODE_TERMS
 from schedlint.kube.selectors import Requirement
+from schedlint.kube.words import counted
 from schedlint.scheduler.masks import mask_where, union
 from schedlint.scheduler.registry import constraints_of
 from schedlint.simulation.admitted import Admitted

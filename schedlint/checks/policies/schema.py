@@ -10,7 +10,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 from referencing import Registry
 
-from schedlint.api.fields import dig, sequence
+from schedlint.api.fields import sequence
 from schedlint.checks.catalogue import Rule
 from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding, Location
@@ -18,6 +18,7 @@ from schedlint.checks.policies.matching import Matcher
 from schedlint.checks.policies.violation import not_checked, violation
 from schedlint.kube.problem import FieldPath, dotted
 from schedlint.kube.refs import ObjectRef
+from schedlint.source.fields import dig
 from schedlint.source.placeholders import has_placeholder
 
 _MOST_FAULTS = 20

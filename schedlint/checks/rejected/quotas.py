@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from schedlint.checks.consequences import consequences
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
+from schedlint.checks.phrases import listed, not_proved
 from schedlint.checks.updates import for_update
-from schedlint.checks.written.phrases import listed
 from schedlint.kube.governance import ResourceQuota
 from schedlint.kube.quantity import describe_quantity
 from schedlint.kube.refs import ObjectRef
@@ -23,7 +23,7 @@ def account_text(account: Account) -> str:
 
 
 def _late(quota: ObjectRef) -> str:
-    return f"not proved: {quota} is applied with these manifests, and what is created first may get past it"
+    return f"{quota} is applied with these manifests, and what is created first may get past it"
 
 
 def _may_get_past(quota: ResourceQuota, ref: ObjectRef, admitted: Admitted | None, context: Context) -> bool:
@@ -37,9 +37,9 @@ def _unstated(context: Context) -> Iterator[Finding]:
     for admitted, lacking in context.world.ledger.unstated.items():
         first = lacking[0]
         late = [_late(first.quota.ref)] if _may_get_past(first.quota, admitted.ref, admitted, context) else []
-        doubts = [*late, *(f"not proved: {doubt}" for doubt in admitted.doubts)]
+        doubts = [*late, *admitted.doubts]
         if context.cluster is None:
-            doubts.append("not proved: without an inventory, the namespace may have a LimitRange that fills these in")
+            doubts.append("without an inventory, the namespace may have a LimitRange that fills these in")
         names = list(dict.fromkeys(each.name for each in lacking if each.container == first.container))
         finding = Finding(
             RULE,
@@ -47,7 +47,7 @@ def _unstated(context: Context) -> Iterator[Finding]:
             Location(admitted.ref, (*admitted.workload.spec_path, *first.path), f'"{first.container}" does not'),
             "warning" if doubts else "error",
             related=consequences(context).get(admitted.ref, ()),
-            notes=tuple(doubts),
+            notes=tuple(not_proved(doubts)),
             fixes=("state them, init containers too, or add a LimitRange with defaults",),
         )
         yield for_update(finding, admitted)
@@ -64,14 +64,14 @@ def _unsure_charges(account: Account, subject: Charge, context: Context) -> Iter
     others = [each.admitted for each in account.charges if each.admitted and each is not subject]
     for admitted in others if context.cluster else ():
         if admitted.workload.ordered and any(admitted in run.waiting for run in context.applied.runs):
-            yield f"not proved: {admitted.ref} makes no more pods while one is Pending"
+            yield f"{admitted.ref} makes no more pods while one is Pending"
         elif not (admitted.is_replaced or admitted.workload.finishes) and context.prover.setting.is_removable(admitted):
-            yield f"not proved: {admitted.ref} may be preempted"
+            yield f"{admitted.ref} may be preempted"
 
 
 def _overdrawn(account: Account, own: list[Charge], subject: Charge, context: Context) -> Finding:
     admitted, name = subject.admitted, account.name
-    doubts = [f"not proved: {doubt}" for each in own if each.admitted for doubt in each.admitted.doubts]
+    doubts = [doubt for each in own if each.admitted for doubt in each.admitted.doubts]
     if any(_may_get_past(account.quota, each.ref, each.admitted, context) for each in own):
         doubts.append(_late(account.quota.ref))
     doubts += _unsure_charges(account, subject, context)
@@ -100,7 +100,7 @@ def _overdrawn(account: Account, own: list[Charge], subject: Charge, context: Co
         notes=(
             f"{account_text(account)}, and {wanted} is wanted: {listed(shares)}",
             *(admitted.defaults if admitted else ()),
-            *doubts,
+            *not_proved(doubts),
         ),
         fixes=(f"raise {name} in {account.quota.ref} to {wanted}, or ask for less",),
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding, Location
-from schedlint.checks.written.phrases import listed
+from schedlint.checks.phrases import listed
 from schedlint.checks.written.subject import workload_check
 from schedlint.kube.pods import Container, PodSpec
 from schedlint.kube.problem import FieldPath

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schedlint.checks import sites
 from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding
-from schedlint.checks.written import sites
 from schedlint.checks.written.subject import spec_of, workload_check
 from schedlint.kube.labels import HOSTNAME
 from schedlint.kube.taints import NO_SCHEDULE, tolerated

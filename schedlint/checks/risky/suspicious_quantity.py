@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from schedlint.api.fields import dig, mapping, sequence
+from schedlint.api.fields import mapping, sequence
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.written.subject import workload_check
@@ -15,6 +15,7 @@ from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, MILLI, format_quantity, parse_quantity
 from schedlint.kube.storage import Claim, PersistentVolume
 from schedlint.simulation.admitted import Admitted
+from schedlint.source.fields import dig
 
 RULE = "suspicious-quantity"
 _FEWEST_BYTES = {MEMORY: 10**6 * MILLI, EPHEMERAL_STORAGE: 10**4 * MILLI, "storage": 10**4 * MILLI}

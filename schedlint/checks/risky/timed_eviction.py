@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from schedlint.checks.finding import Finding
+from schedlint.checks.phrases import nodes_named
 from schedlint.checks.written.future_nodes import providers
-from schedlint.checks.written.phrases import nodes_named
 from schedlint.checks.written.subject import Spec, spec_checks
 from schedlint.kube.taints import NO_EXECUTE, Taint
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from schedlint.checks.finding import Finding
-from schedlint.checks.written.phrases import listed
+from schedlint.checks.phrases import listed
 from schedlint.checks.written.subject import Spec, spec_checks
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.taints import NO_EXECUTE, NO_SCHEDULE, PREFER_NO_SCHEDULE, Toleration, tolerated

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from schedlint.engine.views.nodes import usage, zone_of
 from schedlint.engine.views.reasons import detail
-from schedlint.engine.views.words import Data, some
+from schedlint.engine.views.words import Data
 from schedlint.inventory.likeness import shared_labels
 from schedlint.kube.quantity import CPU, MEMORY, PODS
-from schedlint.kube.words import counted
+from schedlint.kube.words import counted, some
 from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.masks import mask_of, members
 from schedlint.scheduler.plugins.node_affinity import unparsable_preference

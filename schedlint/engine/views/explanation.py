@@ -11,9 +11,10 @@ from schedlint.engine.views import attempt, outcomes
 from schedlint.engine.views.naming import find_workload
 from schedlint.engine.views.nodes import group_names, pods_by, zone_of
 from schedlint.engine.views.pods import describe_pod
-from schedlint.engine.views.words import Data, some
+from schedlint.engine.views.words import Data
 from schedlint.kube.problem import InputError
 from schedlint.kube.refs import ObjectRef
+from schedlint.kube.words import some
 from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.events import GATED
 from schedlint.scheduler.masks import mask_of

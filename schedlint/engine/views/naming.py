@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from schedlint.engine.prepare import Prepared
-from schedlint.engine.views.words import some
-from schedlint.inventory.fields import likely_meant
 from schedlint.kube.problem import InputError
 from schedlint.kube.refs import ObjectRef
+from schedlint.kube.spelling import likely_meant
+from schedlint.kube.words import some
 from schedlint.kube.workloads import Workload
 
 _SHORT_NAMES = {

@@ -13,9 +13,10 @@ from schedlint.engine.views import outcomes
 from schedlint.engine.views.nodes import group_names, pods_by, shown_resources, usage, zone_of
 from schedlint.engine.views.reasons import detail
 from schedlint.engine.views.what_ifs import WhatIfs, disrupt, require_nodes, scaled, with_workloads
-from schedlint.engine.views.words import Data, some
+from schedlint.engine.views.words import Data
 from schedlint.kube.problem import InputError
 from schedlint.kube.requests import qos_class
+from schedlint.kube.words import some
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.events import first_rejections

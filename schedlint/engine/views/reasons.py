@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import cast
 
-from schedlint.engine.views.words import some, span, tallied
+from schedlint.engine.views.words import span, tallied
 from schedlint.kube.pods import Volume
 from schedlint.kube.quantity import MILLI, PODS, describe_quantity
 from schedlint.kube.selectors import NodeSelectorTerm, Requirement
-from schedlint.kube.words import counted
+from schedlint.kube.words import counted, some
 from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.framework import Constraint
 from schedlint.scheduler.masks import members

@@ -11,11 +11,11 @@ from schedlint.engine.prepare import Prepared
 from schedlint.engine.views.naming import find_workload
 from schedlint.engine.views.nodes import pods_by
 from schedlint.engine.views.outcomes import replicas_by_node
-from schedlint.engine.views.words import Data, some
-from schedlint.inventory.fields import likely_meant
+from schedlint.engine.views.words import Data
 from schedlint.kube.objects import Objects
 from schedlint.kube.problem import InputError
-from schedlint.kube.words import counted
+from schedlint.kube.spelling import likely_meant
+from schedlint.kube.words import counted, some
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.masks import members, union
 from schedlint.scheduler.node_index import NodeIndex

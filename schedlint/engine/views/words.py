@@ -5,14 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from schedlint.kube.words import some
+
 Data = dict[str, Any]
-
-
-def some(items: Iterable[str], most: int = 3) -> str:
-    every = list(items)
-    if len(every) <= most + 1:
-        return ", ".join(every)
-    return f"{', '.join(every[:most])} and {len(every) - most:,} more"
 
 
 def tallied(counts: Mapping[str, int], most: int = 3) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from schedlint.api.fields import Data, dig, mapping, mappings
+from schedlint.api.fields import Data, mapping, mappings
 from schedlint.kube.labels import NAMESPACE_NAME
 from schedlint.kube.pods import DEFAULT_SCHEDULER
+from schedlint.source.fields import dig
 
 
 def _fields(whole: str = "", **parts: Data) -> Data:

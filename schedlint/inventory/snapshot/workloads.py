@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from schedlint.api.fields import Data, dig, integer_or, mapping, mappings
+from schedlint.api.fields import Data, integer_or, mapping, mappings
 from schedlint.api.values.selectors import tolerations
 from schedlint.inventory.running import REVISION
 from schedlint.inventory.snapshot.slim import CLAIM_TEMPLATE, identity, keep, slim_pod_spec
 from schedlint.kube.labels import PER_POD_KEYS, POD_NAME, REVISION_KEYS
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.taints import DEFAULT_TOLERATIONS
+from schedlint.source.fields import dig
 
 _CONTROLLER_SPEC = {
     **dict.fromkeys(("replicas", "selector", "podManagementPolicy", "ordinals")),

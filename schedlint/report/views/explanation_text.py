@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from schedlint.engine.views.nodes import NO_ZONE
-from schedlint.engine.views.words import Data, some, spoken, tallied
-from schedlint.kube.words import counted
+from schedlint.engine.views.words import Data, spoken, tallied
+from schedlint.kube.words import counted, some
 from schedlint.report.views import phrases
 from schedlint.report.views.terminal import FAIL, PASS, STYLES, Cell, Page, lines, styled
 from schedlint.scheduler.cycle import ALWAYS_SCORED

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from schedlint.engine.views.words import Data, some, spoken, tallied
-from schedlint.kube.words import counted
+from schedlint.engine.views.words import Data, spoken, tallied
+from schedlint.kube.words import counted, some
 
 _TIGHT, _FULL = 75, 90
 

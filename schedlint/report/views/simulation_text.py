@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from schedlint.engine.views.words import Data, some, spoken
+from schedlint.engine.views.words import Data, spoken, tallied
 from schedlint.kube.quantity import CPU, MEMORY, PODS
 from schedlint.kube.words import counted
 from schedlint.report.views import phrases
@@ -134,8 +134,7 @@ def _workloads(page: Page, target: Data) -> None:
 
 
 def _where(page: Page, workload: Data) -> str:
-    names = [name if count == 1 else f"{name} ({count:,})" for name, count in workload["nodes"].items()]
-    return some(names, len(names) if page.verbose else 2)
+    return tallied(workload["nodes"], len(workload["nodes"]) if page.verbose else 2)
 
 
 def _pending(page: Page, pending: Sequence[Data]) -> None:

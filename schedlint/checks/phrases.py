@@ -1,12 +1,13 @@
-"""Wording."""
+"""How findings spell lists, nodes, labels and doubts."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
-from schedlint.checks.written.near_miss import misspelling_of
+from schedlint.checks.near_miss import misspelling_of
+from schedlint.kube.labels import HOSTNAME, ZONE
 from schedlint.kube.selectors import Labels, Requirement
-from schedlint.kube.words import counted as counted
+from schedlint.kube.words import counted
 from schedlint.scheduler.masks import first
 from schedlint.scheduler.node_index import NodeIndex
 
@@ -45,3 +46,11 @@ def unmet_text(index: NodeIndex, requirement: Requirement) -> str:
     else:
         meant = misspelling_of(key, index.label_keys)
     return values_text(index, key) + (f'; did you mean "{meant}"?' if meant else "")
+
+
+def domain_noun(key: str | None) -> str:
+    return {None: "node", HOSTNAME: "host", ZONE: "zone"}.get(key, f"{key} domain")
+
+
+def not_proved(doubts: Iterable[str]) -> list[str]:
+    return [f"not proved: {doubt}" for doubt in doubts]

@@ -9,11 +9,13 @@ from schedlint.api.values.pods import PREFERRED, REQUIRED
 from schedlint.kube.pods import PodAffinityTerm, PodSpec
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.selectors import LabelSelector, NodeSelectorTerm, Requirement
-from schedlint.scheduler.pod import Pod, PodSelector
+from schedlint.scheduler.pod import Pod, PodSelector, Spread
 from schedlint.source.placeholders import has_placeholder
 
 NODE_TERMS: FieldPath = ("affinity", "nodeAffinity", REQUIRED, "nodeSelectorTerms")
 NODE_PREFERENCES: FieldPath = ("affinity", "nodeAffinity", PREFERRED)
+AFFINITY_TERMS: FieldPath = ("affinity", "podAffinity", REQUIRED)
+ANTI_AFFINITY_TERMS: FieldPath = ("affinity", "podAntiAffinity", REQUIRED)
 SPREAD, AFFINITY, ANTI_AFFINITY = "spread constraint", "affinity", "anti-affinity"
 
 
@@ -86,3 +88,7 @@ def requirement_path(selector: LabelSelector, position: int) -> FieldPath:
 
 def is_unsettled(*requirements: Requirement) -> bool:
     return any(has_placeholder(text) for each in requirements for text in (each.key, *each.values))
+
+
+def spread_path(spread: Spread) -> FieldPath:
+    return () if spread.position is None else ("topologySpreadConstraints", spread.position)
