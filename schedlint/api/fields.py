@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from schedlint.kube.pods import NOTHING
+from schedlint.kube.frozen import NOTHING
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import Resources, parse_quantity
 from schedlint.kube.selectors import Labels

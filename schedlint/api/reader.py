@@ -22,7 +22,7 @@ from schedlint.api.values.workloads import workload
 from schedlint.api.versions import Versions, meant
 from schedlint.kube.governance import OtherObject
 from schedlint.kube.objects import KubeObject
-from schedlint.kube.problem import FieldPath, Problem
+from schedlint.kube.problem import FieldPath, Problem, has_error
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.workloads import CustomResource, Workload
 from schedlint.source.document import Document
@@ -49,11 +49,11 @@ def read_object(document: Document, options: ReadOptions) -> ReadResult:
     if options.trusted:
         return _result(_value(document.data, subject, in_cluster=True), decode_trusted(document, subject))
     undecided: list[FieldPath] = []
-    if not any(problem.severity == "error" for problem in problems):
+    if not has_error(problems):
         found, undecided = decode(document, subject, versions)
         problems += found
     data: Data = document.data
-    is_decoded = not any(problem.severity == "error" for problem in problems)
+    is_decoded = not has_error(problems)
     if subject.layout:
         data, dropped = drop_gated_fields(data, subject.layout, versions)
         problems += dropped if is_decoded else ()
@@ -117,7 +117,7 @@ def _validate(faults: Faults, data: Data, subject: Subject, value: KubeObject) -
 
 
 def _result(value: KubeObject, problems: list[Problem]) -> ReadResult:
-    refused = any(problem.severity == "error" for problem in problems)
+    refused = has_error(problems)
     if not isinstance(value, Workload):
         return ReadResult(value.ref, value, tuple(problems), refused)
     desired = 0 if value.idle or value.controller == "DaemonSet" else value.replicas

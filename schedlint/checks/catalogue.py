@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from schedlint.kube.pods import NOTHING
+from schedlint.kube.frozen import NOTHING
 from schedlint.kube.problem import Severity
 from schedlint.kube.spelling import likely_meant
 from schedlint.source.reader import read_documents

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from schedlint.checks.context import Context
-from schedlint.kube.problem import Problem
+from schedlint.kube.problem import Problem, has_error
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.pod import Pod
@@ -20,7 +20,7 @@ def awaited_refusal(failure: Failure, context: Context) -> ObjectRef | None:
     if diagnosis.cause is not Cause.AFFINITY or any(map(failure.run.placed, leaders)):
         return None
     for leader in leaders:
-        is_refused = not leader.created or any(problem.severity == "error" for problem in leader.problems)
+        is_refused = not leader.created or has_error(leader.problems)
         if leader.own and leader.desired and is_refused and leader is not failure.subject:
             return leader.ref
     for workload in context.options.refused.all(Workload):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from schedlint.checks.context import Context
+from schedlint.kube.problem import has_error
 from schedlint.kube.refs import ObjectRef
 from schedlint.scheduler.events import GATED
 from schedlint.simulation.admitted import Admitted
@@ -28,7 +29,7 @@ def row_of(admitted: Admitted, context: Context) -> Row:
         return Row(ref, desired, 0, "unknown")
     is_refused = admitted.created < desired
     if uses_other_scheduler(admitted) and not is_refused:
-        is_absent = desired and any(problem.severity == "error" for problem in admitted.problems)
+        is_absent = desired and has_error(admitted.problems)
         return Row(ref, desired, 0, "pending" if is_absent else "unknown")
     if context.cluster is None:
         return Row(ref, desired, 0, "rejected" if is_refused else "unknown")

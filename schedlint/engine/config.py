@@ -15,7 +15,7 @@ from schedlint.engine.own_files import read_own_file, where
 from schedlint.engine.paths import absolute, shown
 from schedlint.inventory.draft import parse_version
 from schedlint.kube.cluster import Version
-from schedlint.kube.pods import NOTHING
+from schedlint.kube.frozen import NOTHING
 from schedlint.kube.problem import FieldPath, InputError, Severity
 from schedlint.kube.words import quoted
 from schedlint.source.document import Document

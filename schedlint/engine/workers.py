@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from types import MappingProxyType
 from typing import Any, TypeVar
 
-from schedlint.kube.pods import NOTHING
+from schedlint.kube.frozen import NOTHING
 from schedlint.kube.problem import InputError
 
 _Result = TypeVar("_Result")

@@ -11,9 +11,10 @@ from typing import Any
 from schedlint.inventory.draft import Draft, parse_version
 from schedlint.inventory.fields import Field
 from schedlint.inventory.schema_errors import validate
+from schedlint.kube.cluster import EXTENDED_RESOURCE_TOLERATION
 from schedlint.kube.labels import ARCH, HOSTNAME, OS, ZONE
 from schedlint.kube.nodes import Node
-from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, MILLI, PODS
+from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, HUGE_PAGES, MEMORY, MILLI, PODS
 from schedlint.kube.spelling import nearest, suggestion
 from schedlint.kube.taints import Taint
 from schedlint.kube.words import quoted
@@ -24,7 +25,6 @@ DEFAULT_PODS = 110 * MILLI
 UNKNOWN_UNLESS_STATED = frozenset((CPU, MEMORY, EPHEMERAL_STORAGE))
 
 _NATIVE_RESOURCES = (CPU, MEMORY, PODS, EPHEMERAL_STORAGE)
-_MODELLED_PLUGIN = "ExtendedResourceToleration"
 _LEAST_MEMORY = 2**20 * MILLI
 
 
@@ -43,8 +43,10 @@ def read_declared(root: Field, draft: Draft) -> None:
     for pool in root["pools"]:
         _read_pool(pool, draft)
     for plugin in root["admissionPlugins"]:
-        if plugin.value != _MODELLED_PLUGIN and nearest(plugin.value, [_MODELLED_PLUGIN], 0.85):
-            raise plugin.error(f"{quoted(plugin.value)} is not known; did you mean {quoted(_MODELLED_PLUGIN)}?")
+        if plugin.value != EXTENDED_RESOURCE_TOLERATION and nearest(plugin.value, [EXTENDED_RESOURCE_TOLERATION], 0.85):
+            raise plugin.error(
+                f"{quoted(plugin.value)} is not known; did you mean {quoted(EXTENDED_RESOURCE_TOLERATION)}?"
+            )
     draft.schedulers = _united(draft.schedulers, root["schedulers"])
     draft.admission_plugins = _united(draft.admission_plugins, root["admissionPlugins"])
     draft.complete.update(root["complete"].texts())
@@ -103,7 +105,7 @@ def _listed_node(pattern: Node, entry: Field, zones: tuple[str, ...], index: int
 
 def _resources(field: Field) -> dict[str, int]:
     for name, entry in field.entries():
-        if name not in _NATIVE_RESOURCES and "/" not in name and not name.startswith(("hugepages-", "attachable-")):
+        if name not in _NATIVE_RESOURCES and "/" not in name and not name.startswith((HUGE_PAGES, "attachable-")):
             choices = (*_NATIVE_RESOURCES, "nvidia.com/gpu")
             raise entry.error("unknown resource" + suggestion(name, choices), on_key=True)
     amounts = field.resources()

@@ -7,7 +7,18 @@ import re
 from schedlint.inventory.draft import Draft, parse_version
 from schedlint.inventory.fields import Field
 from schedlint.inventory.providers import EKS_POOL, EKSCTL_POOL, KARPENTER_POOL
-from schedlint.kube.labels import ARCH, INSTANCE_TYPE, OS, REGION, ZONE
+from schedlint.kube.labels import (
+    ARCH,
+    INSTANCE_TYPE,
+    OLD_ARCH,
+    OLD_INSTANCE_TYPE,
+    OLD_OS,
+    OLD_REGION,
+    OLD_ZONE,
+    OS,
+    REGION,
+    ZONE,
+)
 from schedlint.kube.nodes import ANY_RESOURCE, Node, Provisioner
 from schedlint.kube.quantity import MILLI, PODS
 from schedlint.kube.taints import Taint
@@ -18,16 +29,10 @@ _GROUP_FIELDS = (
     *("name", "labels", "taints", "minSize", "maxSize", "desiredCapacity", "availabilityZones"),
     *("instanceType", "instanceTypes", "maxPodsPerNode"),
 )
-_OLD_KEYS = {
-    OS: "beta.kubernetes.io/os",
-    ARCH: "beta.kubernetes.io/arch",
-    INSTANCE_TYPE: "beta.kubernetes.io/instance-type",
-    REGION: "failure-domain.beta.kubernetes.io/region",
-}
-_OLD_ZONE = "failure-domain.beta.kubernetes.io/zone"
+_OLD_KEYS = {OS: OLD_OS, ARCH: OLD_ARCH, INSTANCE_TYPE: OLD_INSTANCE_TYPE, REGION: OLD_REGION}
 # Nodes have these, or may have them, whether or not the file gives their values.
 _POSSIBLE_LABELS = frozenset((
-    *_OLD_KEYS, *_OLD_KEYS.values(), ZONE, _OLD_ZONE,
+    *_OLD_KEYS, *_OLD_KEYS.values(), ZONE, OLD_ZONE,
     "topology.ebs.csi.aws.com/zone", "topology.k8s.aws/zone-id", "k8s.io/cloud-provider-aws",
     "alpha.eksctl.io/instance-id", "node-lifecycle", "vpc.amazonaws.com/has-trunk-attached",
 ))  # fmt: skip
@@ -65,7 +70,7 @@ def _read_group(root: Field, group: Field, managed: bool, draft: Draft) -> None:
         allocatable={PODS: most_pods * MILLI} if most_pods else {},
         taints=tuple(taint for taint in _taints(group["taints"]) if not taint.is_for_start_up),
         unknown_resources=frozenset([ANY_RESOURCE]),
-        unknown_labels=possible.difference(labels, (ZONE, _OLD_ZONE) if zones else ()),
+        unknown_labels=possible.difference(labels, (ZONE, OLD_ZONE) if zones else ()),
         pool=name,
         autoscaled=bool(root["karpenter"] or root["fargateProfiles"].value),
     )
@@ -74,7 +79,7 @@ def _read_group(root: Field, group: Field, managed: bool, draft: Draft) -> None:
     if group["minSize"].count() > running:
         raise desired.error("this is below minSize")
     for node in draft.copies(pattern, running, most.count(running), zones, most or desired or group["minSize"]):
-        old_zone = {_OLD_ZONE: node.labels[ZONE]} if zones else {}
+        old_zone = {OLD_ZONE: node.labels[ZONE]} if zones else {}
         draft.add_node(node._replace(labels={**node.labels, **old_zone}), group["name"])
 
 

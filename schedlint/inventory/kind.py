@@ -7,15 +7,14 @@ from collections import Counter
 from schedlint.inventory.declared import DEFAULT_PODS, UNKNOWN_UNLESS_STATED
 from schedlint.inventory.draft import Draft, parse_version
 from schedlint.inventory.fields import Field
-from schedlint.kube.labels import ARCH, HOSTNAME, OS
+from schedlint.kube.labels import ARCH, CONTROL_PLANE, HOSTNAME, OLD_ARCH, OLD_OS, OS
 from schedlint.kube.nodes import Node
 from schedlint.kube.problem import InputError
 from schedlint.kube.quantity import PODS
 from schedlint.kube.taints import Taint
 from schedlint.source.reader import read_document_text
 
-_CONTROL_PLANE, _WORKER = "control-plane", "worker"
-_ROLE_KEY = "node-role.kubernetes.io/control-plane"
+_CONTROL_ROLE, _WORKER_ROLE = "control-plane", "worker"
 
 
 def read_kind(root: Field, draft: Draft) -> None:
@@ -25,15 +24,15 @@ def read_kind(root: Field, draft: Draft) -> None:
     seen: Counter[str] = Counter()
     for entry in entries:
         entry.refuse_misspellings(["role", "labels", "image", "kubeadmConfigPatches"])
-        role = entry["role"].choice((_CONTROL_PLANE, _WORKER), _CONTROL_PLANE)
+        role = entry["role"].choice((_CONTROL_ROLE, _WORKER_ROLE), _CONTROL_ROLE)
         seen[role] += 1
         name = f"{cluster}-{role}{seen[role] if seen[role] > 1 else ''}"
-        stage = "InitConfiguration" if role == _CONTROL_PLANE and seen[role] == 1 else "JoinConfiguration"
+        stage = "InitConfiguration" if role == _CONTROL_ROLE and seen[role] == 1 else "JoinConfiguration"
         settings = _Settings(entry["labels"].labels())
         for patch in (*root["kubeadmConfigPatches"], *entry["kubeadmConfigPatches"]):
             settings.apply(patch, stage)
         draft.add_node(_node(name, role, settings, alone=len(entries) == 1), entry)
-        if role == _CONTROL_PLANE:
+        if role == _CONTROL_ROLE:
             draft.version = parse_version(entry["image"].text().partition("@")[0].rpartition(":")[2]) or draft.version
 
 
@@ -74,13 +73,13 @@ class _Settings:
 
 
 def _node(name: str, role: str, settings: _Settings, alone: bool) -> Node:
-    labels = {HOSTNAME: name, OS: "linux", "beta.kubernetes.io/os": "linux", **settings.labels}
+    labels = {HOSTNAME: name, OS: "linux", OLD_OS: "linux", **settings.labels}
     taints = settings.taints
-    if role == _CONTROL_PLANE:
-        labels[_ROLE_KEY] = ""
-        taints = (Taint(_ROLE_KEY),) if taints is None else taints
+    if role == _CONTROL_ROLE:
+        labels[CONTROL_PLANE] = ""
+        taints = (Taint(CONTROL_PLANE),) if taints is None else taints
         if alone:
-            taints = tuple(taint for taint in taints if taint.key != _ROLE_KEY)
+            taints = tuple(taint for taint in taints if taint.key != CONTROL_PLANE)
         else:
             labels["node.kubernetes.io/exclude-from-external-load-balancers"] = ""
     return Node(
@@ -89,6 +88,6 @@ def _node(name: str, role: str, settings: _Settings, alone: bool) -> Node:
         allocatable={PODS: settings.pods},
         taints=(*(taints or ()), *settings.kubelet_taints),
         unknown_resources=UNKNOWN_UNLESS_STATED,
-        unknown_labels=frozenset((ARCH, "beta.kubernetes.io/arch")).difference(labels),
+        unknown_labels=frozenset((ARCH, OLD_ARCH)).difference(labels),
         pool=role,
     )

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from schedlint.kube.frozen import NOTHING
 from schedlint.kube.nodes import Node, Provisioner
 from schedlint.kube.objects import Objects
-from schedlint.kube.pods import NOTHING, SpreadConstraint
+from schedlint.kube.pods import SpreadConstraint
 from schedlint.kube.quantity import CPU, MEMORY
 from schedlint.kube.selectors import NodeSelectorTerm, PreferredNodeTerm
 
 Version = tuple[int, int]
 OLDEST_VERSION, NEWEST_VERSION = (1, 29), (1, 34)
+EXTENDED_RESOURCE_TOLERATION = "ExtendedResourceToleration"
 
 
 class Profile(NamedTuple):

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from schedlint.kube.pods import NOTHING
+from schedlint.kube.frozen import NOTHING
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import Resources
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.selectors import Labels, LabelSelector, Requirement
 from schedlint.kube.taints import Toleration
 from schedlint.kube.workloads import Amount
+
+BUILT_IN_NAMESPACES = ("default", "kube-system", "kube-public", "kube-node-lease")
+SYSTEM_CRITICAL = 2_000_000_000
+SYSTEM_PRIORITIES = {"system-cluster-critical": SYSTEM_CRITICAL, "system-node-critical": SYSTEM_CRITICAL + 1000}
 
 
 class Namespace(NamedTuple):

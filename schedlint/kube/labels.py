@@ -6,8 +6,17 @@ ARCH = "kubernetes.io/arch"
 ZONE = "topology.kubernetes.io/zone"
 REGION = "topology.kubernetes.io/region"
 INSTANCE_TYPE = "node.kubernetes.io/instance-type"
+ROLE_PREFIX = "node-role.kubernetes.io/"
+MASTER, CONTROL_PLANE = f"{ROLE_PREFIX}master", f"{ROLE_PREFIX}control-plane"
+
+OLD_OS = "beta.kubernetes.io/os"
+OLD_ARCH = "beta.kubernetes.io/arch"
+OLD_ZONE = "failure-domain.beta.kubernetes.io/zone"
+OLD_REGION = "failure-domain.beta.kubernetes.io/region"
+OLD_INSTANCE_TYPE = "beta.kubernetes.io/instance-type"
 # The kubelet still sets these beside the new ones, whether or not an inventory lists them.
-STILL_SET = {"beta.kubernetes.io/arch": ARCH, "beta.kubernetes.io/os": OS}
+STILL_SET = {OLD_ARCH: ARCH, OLD_OS: OS}
+
 NAMESPACE_NAME = "kubernetes.io/metadata.name"
 
 POD_TEMPLATE_HASH = "pod-template-hash"
@@ -20,3 +29,6 @@ POD_NAME = "statefulset.kubernetes.io/pod-name"
 POD_INDEX = "apps.kubernetes.io/pod-index"
 JOB_COMPLETION_INDEX = "batch.kubernetes.io/job-completion-index"
 PER_POD_KEYS = (POD_NAME, POD_INDEX, JOB_COMPLETION_INDEX)
+
+
+JOB_KEYS = ("job-name", "batch.kubernetes.io/job-name", "controller-uid", "batch.kubernetes.io/controller-uid")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from schedlint.kube.pods import NOTHING
+from schedlint.kube.frozen import NOTHING
 from schedlint.kube.quantity import Resources
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.selectors import Labels, Requirement

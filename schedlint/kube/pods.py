@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from schedlint.kube.frozen import NOTHING
+from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import Resources
-from schedlint.kube.selectors import Labels, LabelSelector, NodeSelectorTerm, PreferredNodeTerm
+from schedlint.kube.selectors import Labels, LabelSelector, NodeSelectorTerm, PreferredNodeTerm, Requirement
 from schedlint.kube.taints import Toleration
 
 DEFAULT_SCHEDULER = "default-scheduler"
-NOTHING: Mapping[Any, Any] = MappingProxyType({})
 
 
 class HostPort(NamedTuple):
@@ -126,7 +126,24 @@ class PodSpec(NamedTuple):
         return self.containers + self.init_containers
 
     @property
+    def affinity_terms(self) -> tuple[PodAffinityTerm, ...]:
+        return self.affinity + self.anti_affinity + self.preferred_affinity + self.preferred_anti_affinity
+
+    @property
+    def selector_requirements(self) -> list[Requirement]:
+        """The nodeSelector, in the terms of node affinity."""
+        return [Requirement(key, "In", (value,)) for key, value in self.node_selector.items()]
+
+    @property
     def host_ports(self) -> tuple[HostPort, ...]:
         """The ports that stay taken: those of containers and sidecars."""
         running = self.containers + tuple(each for each in self.init_containers if each.sidecar)
         return tuple(port for container in running for port in container.host_ports)
+
+
+def containers_of(spec: PodSpec) -> Iterator[tuple[FieldPath, Container]]:
+    """Each container and init container, with its path from the pod's spec."""
+    for number, container in enumerate(spec.containers):
+        yield ("containers", number), container
+    for number, container in enumerate(spec.init_containers):
+        yield ("initContainers", number), container

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from schedlint.kube.refs import ObjectRef
@@ -25,6 +26,10 @@ class Problem(NamedTuple):
     notes: tuple[str, ...] = ()
     fixes: tuple[str, ...] = ()
     missing: ObjectRef | None = None
+
+
+def has_error(problems: Iterable[Problem]) -> bool:
+    return any(problem.severity == "error" for problem in problems)
 
 
 class InputError(Exception):

@@ -10,7 +10,7 @@ Resources = Mapping[str, int]
 
 MILLI = 1000
 CPU, MEMORY, PODS, EPHEMERAL_STORAGE = "cpu", "memory", "pods", "ephemeral-storage"
-STORAGE = "storage"
+STORAGE, HUGE_PAGES = "storage", "hugepages-"
 
 _QUANTITY = re.compile(r"([+-]?)([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]{1,9})|([KMGTPE]i|[numkMGTPE]))?")
 _DECIMAL_POWERS = {"n": -9, "u": -6, "m": -3, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
@@ -44,7 +44,7 @@ def parse_quantity(value: object) -> int | None:
 
 def counts_bytes(resource: str) -> bool:
     name = resource.removeprefix("requests.").removeprefix("limits.")
-    return name == MEMORY or name.endswith(STORAGE) or name.startswith("hugepages-")
+    return name == MEMORY or name.endswith(STORAGE) or name.startswith(HUGE_PAGES)
 
 
 def is_extended(resource: str) -> bool:

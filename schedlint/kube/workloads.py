@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from schedlint.kube.pods import NOTHING, ClaimSpec, PodSpec
+from schedlint.kube.frozen import NOTHING
+from schedlint.kube.pods import ClaimSpec, PodSpec
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.selectors import Labels, LabelSelector
@@ -81,6 +82,11 @@ class Workload(NamedTuple):
     spec_path: FieldPath = ("spec", "template", "spec")
     labels_path: FieldPath = ("spec", "template", "metadata", "labels")
     replicas_path: FieldPath = ("spec", "replicas")
+
+    @property
+    def is_scalable(self) -> bool:
+        """Whether it has a replica count for an autoscaler to set, or a budget to read."""
+        return self.controller in ("Deployment", "ReplicaSet", "StatefulSet")
 
 
 class Fragment(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from schedlint.kube.cluster import Profile
+from schedlint.kube.governance import SYSTEM_CRITICAL
 from schedlint.kube.pods import ClaimSpec, PodSpec, SpreadConstraint
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import CPU, MEMORY, MILLI, PODS, whole_amount
@@ -14,7 +15,6 @@ from schedlint.kube.selectors import Labels, LabelSelector
 from schedlint.kube.storage import PersistentVolume, StorageClass
 
 DEFAULT_PROFILE = Profile()
-SYSTEM_CRITICAL = 2_000_000_000
 
 
 class PodSelector(NamedTuple):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TypeVar, cast
 
 from schedlint.kube.cluster import Version
-from schedlint.kube.pods import NOTHING
+from schedlint.kube.frozen import NOTHING
 from schedlint.kube.quantity import CPU, MEMORY
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.storage import PersistentVolume

@@ -5,8 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from schedlint.kube.cluster import Cluster
-from schedlint.kube.governance import LimitRange, Namespace, PriorityClass, RuntimeClass
+from schedlint.kube.cluster import EXTENDED_RESOURCE_TOLERATION, Cluster
+from schedlint.kube.governance import (
+    BUILT_IN_NAMESPACES,
+    SYSTEM_PRIORITIES,
+    LimitRange,
+    Namespace,
+    PriorityClass,
+    RuntimeClass,
+)
 from schedlint.kube.objects import KubeObject, Objects
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.problem import FieldPath, Problem, Severity
@@ -15,13 +22,9 @@ from schedlint.kube.refs import ObjectRef
 from schedlint.kube.requests import container_requests
 from schedlint.kube.taints import DEFAULT_TOLERATIONS, NO_EXECUTE, NO_SCHEDULE, Taint, Toleration, tolerated
 from schedlint.kube.workloads import Workload
-from schedlint.scheduler.pod import SYSTEM_CRITICAL
 from schedlint.simulation import limit_ranges
 from schedlint.simulation.references import missing_reference
 
-EXTENDED_RESOURCE_TOLERATION = "ExtendedResourceToleration"
-BUILT_IN_NAMESPACES = ("default", "kube-system", "kube-public", "kube-node-lease")
-_SYSTEM_PRIORITIES = {"system-cluster-critical": SYSTEM_CRITICAL, "system-node-critical": SYSTEM_CRITICAL + 1000}
 _NO_PRIORITY = PriorityClass(ObjectRef("PriorityClass", "", ""))
 _NO_PODS = "no pod is created"
 
@@ -48,7 +51,7 @@ class Admission:
         self._ranges: dict[str, list[LimitRange]] = {}
         for limit_range in self.objects.all(LimitRange):
             self._ranges.setdefault(limit_range.ref.namespace, []).append(limit_range)
-        system = [PriorityClass(ObjectRef("PriorityClass", "", name), n) for name, n in _SYSTEM_PRIORITIES.items()]
+        system = [PriorityClass(ObjectRef("PriorityClass", "", name), n) for name, n in SYSTEM_PRIORITIES.items()]
         self._priorities = {each.ref.name: each for each in (*system, *self.objects.all(PriorityClass))}
         defaults = [each for each in self._priorities.values() if each.global_default]
         self._default_priority = min(defaults, key=lambda each: each.value, default=None)
@@ -94,7 +97,7 @@ class Admission:
         return verdict.spec._replace(tolerations=_with_default_tolerations(verdict.spec.tolerations))
 
     def _missing(self, kind: type[KubeObject], name: str, path: FieldPath, known: Sequence[str]) -> Problem:
-        held = [each for each in self.cluster.objects.all(kind) if each.ref.name not in _SYSTEM_PRIORITIES]
+        held = [each for each in self.cluster.objects.all(kind) if each.ref.name not in SYSTEM_PRIORITIES]
         complete = kind.__name__ in self.cluster.complete
         return missing_reference(
             ObjectRef(kind.__name__, "", name),

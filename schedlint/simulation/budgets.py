@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from schedlint.kube.frozen import NOTHING
 from schedlint.kube.governance import DisruptionBudget
-from schedlint.kube.pods import NOTHING
 from schedlint.scheduler.pod import Pod, PodSelector
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Admitted
@@ -14,8 +14,6 @@ from schedlint.simulation.selection import only
 
 if TYPE_CHECKING:
     from schedlint.simulation.world import World
-
-_UNSCALABLE = ("Pod", "Job", "DaemonSet")
 
 
 class Budget:
@@ -46,7 +44,7 @@ class Budget:
     @property
     def uncountable(self) -> list[Admitted]:
         """The owners that have no replica count for the controller to read, where it needs one."""
-        owners = [each for each in self.owners if each.workload.controller in _UNSCALABLE]
+        owners = [each for each in self.owners if not each.workload.is_scalable]
         if not self.counts_by_scale:
             return []
         # Bare pods are only left out of the sum, whereas a Job or a DaemonSet fails the whole calculation.

@@ -18,7 +18,6 @@ _DAEMON_TOLERATIONS = (
     ),
 )
 _HOST_NETWORK_TOLERATION = Toleration(f"{CONDITION_PREFIX}network-unavailable", "Exists", "", NO_SCHEDULE)
-_JOB_KEYS = ("job-name", "batch.kubernetes.io/job-name", "controller-uid", "batch.kubernetes.io/controller-uid")
 
 
 def revision_key(workload: Workload) -> str | None:
@@ -38,7 +37,7 @@ def pod_labels(workload: Workload, *, revision: int = 1, position: int = 0) -> d
     elif workload.controller == "DaemonSet":
         labels[keys.POD_TEMPLATE_GENERATION] = str(revision)
     elif workload.controller == "Job":
-        labels = dict.fromkeys(_JOB_KEYS, name) | labels
+        labels = dict.fromkeys(keys.JOB_KEYS, name) | labels
         if workload.indexed:
             labels[keys.JOB_COMPLETION_INDEX] = str(position)
     return labels

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from schedlint.kube.pods import NOTHING
+from schedlint.kube.frozen import NOTHING
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.storage import PersistentVolume
 from schedlint.scheduler.cycle import Cycle

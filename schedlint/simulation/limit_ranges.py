@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from schedlint.kube.governance import Limit, LimitRange
-from schedlint.kube.pods import ClaimSpec, Container, PodSpec
+from schedlint.kube.pods import ClaimSpec, Container, PodSpec, containers_of
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import STORAGE, Resources, format_quantity
 from schedlint.kube.requests import container_requests, containers_total, pod_limits, pod_requests
@@ -108,29 +108,23 @@ def _pod_level_faults(spec: PodSpec) -> Iterator[tuple[str, FieldPath]]:
                 yield f'container "{container.name}" has a {name} limit above the pod\'s', ("limits", name)
 
 
+def _container_faults(container: Container, limit_range: LimitRange) -> Iterator[tuple[str, FieldPath]]:
+    default_limits = _container_defaults(limit_range)[1]
+    for name, amount in container.requests.items():
+        ceiling = container.limits.get(name, amount)
+        if amount > ceiling and ceiling == default_limits.get(name):
+            asked, allowed = format_quantity(name, amount), format_quantity(name, ceiling)
+            yield f"requests {asked} {name}, above the default limit of {allowed}", ("requests", name)
+    for limit in limit_range.limits:
+        if limit.type == "Container":
+            yield from _faults(limit, container.requests, container.limits)
+
+
 def violations(spec: PodSpec, limit_range: LimitRange) -> Iterator[Violation]:
     """What is wrong with a spec whose defaults are filled in."""
-    default_limits = _container_defaults(limit_range)[1]
-    for field, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
-        for position, container in enumerate(containers):
-            faults = [
-                (
-                    f"requests {format_quantity(name, amount)} {name}, "
-                    f"above the default limit of {format_quantity(name, container.limits[name])}",
-                    ("requests", name),
-                )
-                for name, amount in container.requests.items()
-                if amount > container.limits.get(name, amount) == default_limits.get(name)
-            ] + [
-                fault
-                for limit in limit_range.limits
-                if limit.type == "Container"
-                for fault in _faults(limit, container.requests, container.limits)
-            ]
-            for text, path in faults:
-                yield Violation(
-                    limit_range, f'container "{container.name}" {text}', (field, position, "resources", *path)
-                )
+    for place, container in containers_of(spec):
+        for text, path in _container_faults(container, limit_range):
+            yield Violation(limit_range, f'container "{container.name}" {text}', (*place, "resources", *path))
     for text, path in _pod_level_faults(spec) if spec.requests or spec.limits else ():
         yield Violation(limit_range, f"with its defaults, {text}", ("resources", *path))
     bare = spec._replace(overhead={})

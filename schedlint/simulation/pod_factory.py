@@ -9,7 +9,7 @@ from schedlint.kube.governance import Autoscaler
 from schedlint.kube.labels import ARCH, PER_POD_KEYS, REVISION_KEYS, STILL_SET
 from schedlint.kube.objects import Objects
 from schedlint.kube.pods import DEFAULT_SCHEDULER, PodSpec
-from schedlint.kube.problem import Problem, Severity
+from schedlint.kube.problem import Problem, Severity, has_error
 from schedlint.kube.spelling import nearest
 from schedlint.kube.taints import Taint
 from schedlint.kube.workloads import Unknown, Workload
@@ -53,7 +53,7 @@ class PodFactory:
         else:
             admitted.autoscaler = self._autoscalers.get(workload.ref)
             admitted.desired = controllers.wanted_replicas(workload, admitted.autoscaler)
-        refused = any(problem.severity == "error" for problem in verdict.problems)
+        refused = has_error(verdict.problems)
         admitted.created = 0 if refused else admitted.desired
         self._tell_replicas_apart(admitted)
         self._find_scheduler(admitted)

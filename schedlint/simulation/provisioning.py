@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from schedlint.kube.labels import ROLE_PREFIX
 from schedlint.kube.nodes import Provisioner
 from schedlint.kube.selectors import NodeSelectorTerm, Requirement, satisfiable
 from schedlint.kube.taints import PREFER_NO_SCHEDULE, Taint, tolerated
@@ -14,14 +15,13 @@ from schedlint.scheduler.state import State
 
 # Labels in these domains come from the cloud provider or the kubelet, whether or not the NodePool names them.
 _PROVIDED_DOMAINS = ("kubernetes.io", "k8s.io", "karpenter.sh", "k8s.aws", "amazonaws.com", "azure.com", "gke.io")
-_ROLE_PREFIX = "node-role.kubernetes.io/"
 
 
 def _can_label(pool: Provisioner, key: str, wanted: Sequence[Requirement]) -> bool:
     if key in pool.labels:
         return all(each.admits(pool.labels[key]) for each in wanted)
     offered = [each for each in pool.requirements if each.key == key]
-    provided = "/" in key and key.split("/")[0].endswith(_PROVIDED_DOMAINS) and not key.startswith(_ROLE_PREFIX)
+    provided = "/" in key and key.split("/")[0].endswith(_PROVIDED_DOMAINS) and not key.startswith(ROLE_PREFIX)
     if not offered and not provided:
         return all(each.admits(None) for each in wanted)
     is_set = [Requirement(key, "Exists")] if any(each.operator != "DoesNotExist" for each in offered) else []
@@ -35,7 +35,7 @@ def _unmet(pool: Provisioner, wanted: Sequence[Requirement]) -> Requirement | No
 def objection(pool: Provisioner, pod: Pod) -> Taint | Requirement | None:
     """A requirement of the pod's that no node of the pool can meet, or else a taint that keeps it out."""
     spec = pod.spec
-    selector = [Requirement(key, "In", (value,)) for key, value in spec.node_selector.items()]
+    selector = spec.selector_requirements
     # No new node has a name that matchFields could ask for.
     unmet = [
         next((each for each in term.fields if each.operator == "In"), None)

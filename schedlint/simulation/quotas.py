@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 from schedlint.kube.governance import OtherObject, ResourceQuota, Service
 from schedlint.kube.objects import KubeObject, Objects
-from schedlint.kube.pods import ClaimSpec, PodSpec
+from schedlint.kube.pods import ClaimSpec, PodSpec, containers_of
 from schedlint.kube.problem import FieldPath
-from schedlint.kube.quantity import CPU, MEMORY, MILLI, PODS, add_up, is_extended
+from schedlint.kube.quantity import CPU, HUGE_PAGES, MEMORY, MILLI, PODS, add_up, is_extended
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.requests import container_requests, pod_limits, pod_requests, qos_class
 from schedlint.kube.selectors import Requirement
 from schedlint.kube.storage import Claim, StorageClass, default_class
 from schedlint.simulation.admitted import Admitted
-from schedlint.simulation.selection import affinity_terms
 
 _RESOURCES = {
     "Service": "services",
@@ -79,7 +78,7 @@ def _in_scope(scope: Requirement, spec: PodSpec) -> bool:
     if scope.key == "PriorityClass":
         return scope.admits(spec.priority_class or None)
     if scope.key == "CrossNamespacePodAffinity":
-        return any(term.namespaces or term.namespace_selector is not None for term in affinity_terms(spec))
+        return any(term.namespaces or term.namespace_selector is not None for term in spec.affinity_terms)
     best_effort = qos_class(spec) == "BestEffort"
     return {
         "Terminating": spec.has_deadline,
@@ -96,7 +95,7 @@ def _pod_usage(spec: PodSpec) -> dict[str, int]:
         if not is_extended(name):
             usage[name] = amount
     limited = {name: amount for name, amount in pod_limits(spec).items() if not is_extended(name)}
-    return usage | {f"limits.{name}": amount for name, amount in limited.items() if not name.startswith("hugepages-")}
+    return usage | {f"limits.{name}": amount for name, amount in limited.items() if not name.startswith(HUGE_PAGES)}
 
 
 def _claim_usage(spec: ClaimSpec, default_class: str | None) -> dict[str, int]:
@@ -208,7 +207,6 @@ class Ledger:
             if account.name not in _DEMANDED:
                 continue
             side, _, resource = account.name.rpartition(".")
-            for field, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
-                for position, container in enumerate(containers):
-                    if resource not in (container.limits if side == "limits" else container_requests(container)):
-                        yield Unstated(account.quota, account.name, container.name, (field, position, "resources"))
+            for path, container in containers_of(spec):
+                if resource not in (container.limits if side == "limits" else container_requests(container)):
+                    yield Unstated(account.quota, account.name, container.name, (*path, "resources"))

@@ -5,24 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
-from schedlint.kube.governance import DisruptionBudget, Namespace, Service
+from schedlint.kube.governance import BUILT_IN_NAMESPACES, DisruptionBudget, Namespace, Service
 from schedlint.kube.labels import NAMESPACE_NAME
 from schedlint.kube.objects import Objects
 from schedlint.kube.pods import PodAffinityTerm, PodSpec
 from schedlint.kube.selectors import Labels, LabelSelector, Requirement
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.pod import Pod, PodSelector, Spread, Term
-from schedlint.simulation.admission import BUILT_IN_NAMESPACES
 from schedlint.simulation.controllers import revision_key
 
 
 @cache
 def only(namespace: str) -> frozenset[str]:
     return frozenset((namespace,))
-
-
-def affinity_terms(spec: PodSpec) -> tuple[PodAffinityTerm, ...]:
-    return spec.affinity + spec.anti_affinity + spec.preferred_affinity + spec.preferred_anti_affinity
 
 
 def _narrowed(selector: LabelSelector, labels: Labels, same: Sequence[str], other: Sequence[str] = ()) -> LabelSelector:
@@ -39,7 +34,7 @@ def _keys(selectors: Iterable[LabelSelector | None]) -> set[str]:
 
 
 def keys_taken_from_pod(spec: PodSpec) -> set[str]:
-    keys = {key for term in affinity_terms(spec) for key in term.match_label_keys + term.mismatch_label_keys}
+    keys = {key for term in spec.affinity_terms for key in term.match_label_keys + term.mismatch_label_keys}
     return keys.union(*(rule.match_label_keys for rule in spec.spread))
 
 
@@ -53,7 +48,7 @@ class Selection:
         """Every label key that some pod's rule, or some budget, selects by."""
         specs = [workload.spec for workload in self._objects.all(Workload)]
         return _keys(
-            [term.selector for spec in specs for term in affinity_terms(spec)]
+            [term.selector for spec in specs for term in spec.affinity_terms]
             + [rule.selector for spec in specs for rule in spec.spread]
             + [budget.selector for budget in self._objects.all(DisruptionBudget)]
         )
@@ -118,7 +113,7 @@ class Selection:
         return frozenset(name for name, labels in known if selector.matches({**(labels or {}), NAMESPACE_NAME: name}))
 
     def _peers(self, pod: Pod, workload: Workload) -> PodSelector | None:
-        if workload.selector is not None and workload.controller in ("Deployment", "ReplicaSet", "StatefulSet"):
+        if workload.selector is not None and workload.is_scalable:
             hashed = [revision_key(workload) or ""] if workload.controller == "Deployment" else []
             return PodSelector(_narrowed(workload.selector, pod.labels, hashed), only(pod.namespace))
         merged: dict[str, str] = {}

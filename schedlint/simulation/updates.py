@@ -44,8 +44,7 @@ def _keep_seats(admitted: Admitted, running: Sequence[Running]) -> None:
 def note_update(admitted: Admitted, earlier: Workload | None, running: Sequence[Running]) -> None:
     """`running` are its listed pods. They stay where they are unless the update must move them."""
     workload = admitted.workload
-    is_counted = workload.controller in ("Deployment", "ReplicaSet", "StatefulSet") and not workload.idle
-    leaves_count = is_counted and not workload.replicas_written and not admitted.autoscaler
+    leaves_count = workload.is_scalable and not (workload.idle or workload.replicas_written or admitted.autoscaler)
     if earlier and leaves_count and earlier.replicas != admitted.desired:
         admitted.created, admitted.desired = admitted.created and earlier.replicas, earlier.replicas
         admitted.doubts += (f"replicas is not set, so the cluster's {earlier.replicas} are taken to stay",)

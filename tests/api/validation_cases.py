@@ -47,7 +47,7 @@ def cases() -> Iterator[tuple[str, Any]]:
 
 def read(manifest: Any, minor: int | None = None, **options: Any) -> ReadResult:
     (document,) = read_manifest_text("case.json", json.dumps(manifest).encode()).documents
-    return read_object(document, ReadOptions(version=minor and (1, minor), **options))
+    return read_object(document, ReadOptions(version=(1, minor) if minor else None, **options))
 
 
 def verdict_of(result: ReadResult) -> str:
@@ -57,7 +57,25 @@ def verdict_of(result: ReadResult) -> str:
     return PODS_REFUSED if all("never created" in problem.message for problem in errors) else REFUSED
 
 
-ODD_VALUES = (None, "", "x", "Odd Value", "1", "50%", 0, -1, 2, 2**31, 0.5, True, [], [None], ["x"], {}, {"x": "y"})
+ODD_VALUES: tuple[Any, ...] = (
+    None,
+    "",
+    "x",
+    "Odd Value",
+    "1",
+    "50%",
+    0,
+    -1,
+    2,
+    2**31,
+    0.5,
+    True,
+    [],
+    [None],
+    ["x"],
+    {},
+    {"x": "y"},
+)
 REMOVED = object()
 
 

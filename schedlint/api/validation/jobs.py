@@ -7,8 +7,8 @@ import re
 from schedlint.api.fields import Data, labels, mapping, text
 from schedlint.api.validation import names
 from schedlint.api.validation.faults import Faults
-from schedlint.api.validation.pods import JOB_LABELS
 from schedlint.api.validation.selectors import check_label_selector, check_selects_template
+from schedlint.kube.labels import JOB_KEYS
 from schedlint.kube.workloads import Workload
 from schedlint.source.fields import dig
 
@@ -52,7 +52,7 @@ def check_job(faults: Faults, data: Data, workload: Workload) -> None:
         check_selects_template(faults, workload, _SELECTOR)
     elif not spec.get("manualSelector"):
         _check_name_length(faults, data, names.LONGEST_LABEL)
-        if labels(dig(spec, "selector", "matchLabels")).keys() - JOB_LABELS:
+        if labels(dig(spec, "selector", "matchLabels")).keys() - JOB_KEYS:
             faults.add(_SELECTOR, "is generated for a Job", fix="remove it, or set manualSelector: true")
 
 

@@ -7,12 +7,12 @@ from itertools import combinations
 from schedlint.api.fields import Data, mapping, mappings, resources, sequence
 from schedlint.api.validation import names
 from schedlint.api.validation.faults import Faults
-from schedlint.api.validation.resources import HUGE_PAGES, check_amount, container_resource_name
+from schedlint.api.validation.resources import cannot_be_overcommitted, check_amount, container_resource_name
 from schedlint.api.validation.selectors import SET_OPERATORS, check_operator
 from schedlint.api.values.governance import limit_entry
 from schedlint.api.versions import Versions
 from schedlint.kube.problem import FieldPath
-from schedlint.kube.quantity import MILLI, format_quantity, is_extended
+from schedlint.kube.quantity import HUGE_PAGES, MILLI, format_quantity
 from schedlint.source.fields import dig
 
 _CLAIM = "PersistentVolumeClaim"
@@ -67,12 +67,8 @@ def _check_limit_order(faults: Faults, entry: Data, path: FieldPath) -> None:
                 )
                 faults.add((*path, field, name), complaint)
                 break
-        is_exclusive = is_extended(name) or name.startswith(HUGE_PAGES)
-        if (
-            is_exclusive
-            and name in limit.default
-            and limit.default_request.get(name, limit.default[name]) < limit.default[name]
-        ):
+        default = limit.default.get(name)
+        if default is not None and cannot_be_overcommitted(name) and limit.default_request.get(name, default) < default:
             complaint = "must equal the default, since it cannot be overcommitted"
             faults.add((*path, "defaultRequest", name), complaint, given=[path])
     for name, ratio in limit.max_ratio.items():

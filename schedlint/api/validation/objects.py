@@ -15,13 +15,13 @@ from schedlint.api.validation.selectors import check_label_selector
 from schedlint.api.validation.services import check_service
 from schedlint.api.validation.strategies import check_amount_of_pods
 from schedlint.api.versions import NEWEST, Versions
+from schedlint.kube.governance import SYSTEM_PRIORITIES
 from schedlint.kube.taints import EFFECTS
 from schedlint.source.fields import dig
 
 _SPEC = ("spec",)
 _HIGHEST_USER_PRIORITY = 1_000_000_000
 _CHECKS_TARGET_GROUP = Versions(34)
-_SYSTEM_CLASSES = ("system-cluster-critical", "system-node-critical")
 
 
 def _check_budget(faults: Faults, data: Data) -> None:
@@ -55,7 +55,7 @@ def _check_autoscaler(faults: Faults, data: Data) -> None:
 
 def _check_priority_class(faults: Faults, data: Data) -> None:
     name = text(dig(data, "metadata", "name"))
-    if name in _SYSTEM_CLASSES:
+    if name in SYSTEM_PRIORITIES:
         return
     if name.startswith("system-"):
         faults.add(("metadata", "name"), "may not start with 'system-'")

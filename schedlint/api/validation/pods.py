@@ -11,18 +11,18 @@ from schedlint.api.validation.placement import check_placement
 from schedlint.api.validation.resources import check_container_resources, check_overhead, check_pod_resources
 from schedlint.api.validation.storage import check_claim_spec
 from schedlint.kube import labels
+from schedlint.kube.pods import containers_of
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.workloads import Workload
 from schedlint.source.fields import dig
 from schedlint.source.placeholders import has_placeholder
 
-JOB_LABELS = ("job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid")
 _ADDED_LABELS = {
     "Deployment": (labels.POD_TEMPLATE_HASH,),
     "StatefulSet": (labels.CONTROLLER_REVISION_HASH, labels.POD_NAME, labels.POD_INDEX),
     "DaemonSet": (labels.CONTROLLER_REVISION_HASH, labels.POD_TEMPLATE_GENERATION),
-    "Job": JOB_LABELS,
-    "CronJob": JOB_LABELS,
+    "Job": labels.JOB_KEYS,
+    "CronJob": labels.JOB_KEYS,
 }
 _DNS_POLICIES = ("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
 _REQUIRED_OF_SOURCE = {"persistentVolumeClaim": "claimName", "hostPath": "path", "ephemeral": "volumeClaimTemplate"}
@@ -33,9 +33,8 @@ def check_scheduling_fields(faults: Faults, data: Data, workload: Workload) -> N
     path, pod = workload.spec_path, workload.spec
     spec = mapping(dig(data, *path))
     check_placement(faults, spec, path, (*workload.pod_labels, *_ADDED_LABELS.get(workload.ref.kind, ())))
-    for field, containers in (("containers", pod.containers), ("initContainers", pod.init_containers)):
-        for index, each in enumerate(containers):
-            check_container_resources(faults, each.requests, each.limits, (*path, field, index, "resources"))
+    for place, each in containers_of(pod):
+        check_container_resources(faults, each.requests, each.limits, (*path, *place, "resources"))
     if pod.requests or pod.limits:
         check_pod_resources(faults, pod, path)
     if pod.overhead:

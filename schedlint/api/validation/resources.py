@@ -10,11 +10,12 @@ from schedlint.api.fields import Data, resources
 from schedlint.api.validation import names
 from schedlint.api.validation.faults import NEVER, Faults
 from schedlint.api.versions import EVERY, Versions
-from schedlint.kube.pods import PodSpec
+from schedlint.kube.pods import PodSpec, containers_of
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import (
     CPU,
     EPHEMERAL_STORAGE,
+    HUGE_PAGES,
     MEMORY,
     MILLI,
     Resources,
@@ -23,8 +24,6 @@ from schedlint.kube.quantity import (
     parse_quantity,
 )
 from schedlint.kube.requests import containers_total
-
-HUGE_PAGES = "hugepages-"
 
 
 @lru_cache(maxsize=256)
@@ -35,6 +34,10 @@ def container_resource_name(name: str) -> str:
         is_standard = name in (CPU, MEMORY, EPHEMERAL_STORAGE) or name.startswith(HUGE_PAGES)
         return "" if is_standard else "must be cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME"
     return "" if is_extended(name) or "kubernetes.io/" in name else "may not start with 'requests.'"
+
+
+def cannot_be_overcommitted(name: str) -> bool:
+    return is_extended(name) or name.startswith(HUGE_PAGES)
 
 
 def check_amount(faults: Faults, name: str, amount: int, path: FieldPath, during: Versions = EVERY) -> None:
@@ -63,7 +66,7 @@ def check_requirements(
     check_amounts(faults, requests, (*path, "requests"), during)
     check_amounts(faults, limits, (*path, "limits"), during)
     for name, request in requests.items():
-        limit, is_exclusive = limits.get(name), is_extended(name) or name.startswith(HUGE_PAGES)
+        limit, is_exclusive = limits.get(name), cannot_be_overcommitted(name)
         if limit == request or (not is_exclusive and (limit is None or request < limit)):
             continue
         asked = format_quantity(name, request)
@@ -104,11 +107,7 @@ def check_pod_resources(faults: Faults, spec: PodSpec, spec_path: FieldPath) -> 
     )
     check_requirements(faults, requests, limits, path, during)
     written, defaulted = containers_total(spec, attrgetter("requests")), containers_total(spec)
-    given = [
-        (*spec_path, field, index, "resources")
-        for field, containers in (("containers", spec.containers), ("initContainers", spec.init_containers))
-        for index in range(len(containers))
-    ]
+    given = [(*spec_path, *place, "resources") for place, _ in containers_of(spec)]
     for name, bound in {**limits, **requests}.items():
         field = "requests" if name in requests else "limits"
         if defaulted.get(name, 0) > bound >= 0:

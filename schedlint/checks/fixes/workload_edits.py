@@ -62,7 +62,7 @@ def one_more_replica(admitted: Admitted) -> Iterator[Ladder]:
         more = max(1, scaler.minimum) + 1
         edit = FieldEdit(scaler.ref, scaler.minimum_path, more)
         yield one_of([Change("replicas", f"set {scaler.minimum_path[-1]}: {more} in {scaler.ref}", (edit,))])
-    elif not scaler and workload.controller in ("Deployment", "StatefulSet", "ReplicaSet"):
+    elif not scaler and workload.is_scalable:
         edit = FieldEdit(admitted.ref, workload.replicas_path, admitted.desired + 1)
         yield one_of([Change("replicas", f"run {admitted.desired + 1} replicas of {admitted.ref}", (edit,))])
 

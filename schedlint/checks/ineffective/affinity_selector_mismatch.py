@@ -52,8 +52,7 @@ def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
 def _misspelt_label_keys(admitted: Admitted) -> Iterator[Finding]:
     spec, path = admitted.workload.spec, admitted.workload.spec_path
     rules = (rule for rule in sites.topology_rules(spec) if rule.kind != SPREAD)
-    terms = (*spec.affinity, *spec.anti_affinity, *spec.preferred_affinity, *spec.preferred_anti_affinity)
-    for rule, term in zip(rules, terms, strict=True):
+    for rule, term in zip(rules, spec.affinity_terms, strict=True):
         for field, keys in (("matchLabelKeys", term.match_label_keys), ("mismatchLabelKeys", term.mismatch_label_keys)):
             yield from resemblance.misspelt_label_keys(RULE, admitted.pod, (*path, *rule.path, field), keys)
 

@@ -9,8 +9,8 @@ from schedlint.checks.context import Context, WorkloadCheck
 from schedlint.checks.finding import Finding
 from schedlint.checks.phrases import listed, nodes_named, unmet_text
 from schedlint.checks.written.future_nodes import providers
-from schedlint.checks.written.subject import spec_of
-from schedlint.kube.selectors import Requirement
+from schedlint.checks.written.subject import Spec, spec_of
+from schedlint.kube.problem import FieldPath
 from schedlint.kube.taints import PREFER_NO_SCHEDULE
 from schedlint.scheduler.plugins import node_affinity
 from schedlint.simulation.admitted import Admitted
@@ -35,13 +35,20 @@ def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
         note = f"it selects {nodes_named(index, selected)}, but does not tolerate {listed(taints)}"
         yield Finding(RULE, _MESSAGE, subject.at(("tolerations",), "a toleration is missing"), notes=(note,))
     else:
-        wanted = [(Requirement(k, "In", (v,)), ("nodeSelector", k)) for k, v in spec.node_selector.items()]
-        unmet = [(each, path) for each, path in wanted if not index.meeting(each)]
-        in_terms = [each.requirement for each in sites.expressions(spec) if each.required]
-        causes = [each for each, _ in unmet] or [each for each in in_terms if not index.meeting(each)]
-        path = unmet[0][1] if unmet else sites.NODE_TERMS if spec.required_nodes else ("nodeSelector",)
-        notes = tuple(dict.fromkeys(unmet_text(index, each) for each in causes[:3]))
-        yield Finding(RULE, _MESSAGE, subject.at(path, "no node matches"), notes=notes)
+        yield _selects_nothing(subject)
+
+
+def _selects_nothing(subject: Spec) -> Finding:
+    spec, index = subject.spec, subject.context.world.nodes
+    path: FieldPath
+    if unmet := [each for each in spec.selector_requirements if not index.meeting(each)]:
+        path = ("nodeSelector", unmet[0].key)
+    else:
+        in_terms = (each.requirement for each in sites.expressions(spec) if each.required)
+        unmet = [each for each in in_terms if not index.meeting(each)]
+        path = sites.NODE_TERMS if spec.required_nodes else ("nodeSelector",)
+    notes = tuple(dict.fromkeys(unmet_text(index, each) for each in unmet[:3]))
+    return Finding(RULE, _MESSAGE, subject.at(path, "no node matches"), notes=notes)
 
 
 CHECKS = (WorkloadCheck((RULE,), check, needs_inventory=True),)

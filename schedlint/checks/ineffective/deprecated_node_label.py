@@ -13,7 +13,6 @@ from schedlint.kube.labels import STILL_SET
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.selectors import Requirement
-from schedlint.simulation.selection import affinity_terms
 
 RULE = "deprecated-node-label"
 
@@ -58,7 +57,7 @@ def _is_gone(subject: Spec, key: str) -> bool | None:
 
 def _may_use_one(spec: PodSpec) -> bool:
     return bool(spec.required_nodes or spec.preferred_nodes) or not REPLACED_BY.keys().isdisjoint(
-        (*spec.node_selector, *(rule.topology_key for rule in spec.spread + affinity_terms(spec)))
+        (*spec.node_selector, *(rule.topology_key for rule in spec.spread + spec.affinity_terms))
     )
 
 

@@ -8,8 +8,8 @@ from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding
 from schedlint.checks.near_miss import is_misspelling, means_present, short_name, words
 from schedlint.checks.phrases import nodes_named
-from schedlint.checks.written.node_labels import CONTROL_PLANE, MASTER
 from schedlint.checks.written.subject import spec_of, workload_check
+from schedlint.kube.labels import CONTROL_PLANE, MASTER
 from schedlint.kube.taints import PREFER_NO_SCHEDULE, Taint, Toleration
 from schedlint.scheduler.plugins import node_affinity
 from schedlint.simulation.admitted import Admitted

@@ -12,7 +12,7 @@ from schedlint.checks.updates import for_update
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.refs import ObjectRef
-from schedlint.kube.selectors import NodeSelectorTerm, Requirement, satisfiable
+from schedlint.kube.selectors import NodeSelectorTerm, satisfiable
 from schedlint.scheduler.pod import Pod, PodSelector
 from schedlint.simulation.admitted import Admitted
 
@@ -22,7 +22,7 @@ RULE = "contradictory-constraints"
 def _term_conflict(term: NodeSelectorTerm, spec: PodSpec) -> tuple[FieldPath, str] | None:
     if term.is_empty:
         return (), "an empty term matches no node"
-    selector = [Requirement(key, "In", (value,)) for key, value in spec.node_selector.items()]
+    selector = spec.selector_requirements
     for field, known, written in (("matchExpressions", selector, term.expressions), ("matchFields", [], term.fields)):
         for position, last in enumerate(written):
             same_key = [each for each in (*known, *written[: position + 1]) if each.key == last.key]

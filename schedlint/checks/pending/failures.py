@@ -12,6 +12,7 @@ from schedlint.checks.pending.contradictions import contradiction
 from schedlint.checks.pending.explanation import explain
 from schedlint.checks.phrases import domain_noun, listed, nodes_named, not_proved
 from schedlint.checks.updates import for_update
+from schedlint.kube.problem import has_error
 from schedlint.kube.quantity import PODS, describe_quantity
 from schedlint.kube.words import counted
 from schedlint.simulation.diagnosis import Cause
@@ -120,7 +121,7 @@ def _is_reported_elsewhere(failure: Failure, context: Context) -> bool:
     if contradiction(subject) or awaited_refusal(failure, context):
         return True
     is_about_a_claim = failure.diagnosis.cause is Cause.VOLUME and any(each.fault for each in subject.pod.claims)
-    return is_about_a_claim and any(problem.severity == "error" for problem in subject.problems)
+    return is_about_a_claim and has_error(subject.problems)
 
 
 def check(context: Context) -> Iterator[Finding]:

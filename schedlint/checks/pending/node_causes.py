@@ -19,10 +19,9 @@ from schedlint.scheduler.plugins import node_affinity
 
 def unmet_requirements(spec: PodSpec, index: NodeIndex, nodes: int) -> Iterator[tuple[FieldPath, Requirement, int]]:
     """For the nodeSelector, or else each term, the requirement that rules out the last nodes, and those nodes."""
-    for key, value in spec.node_selector.items():
-        requirement = Requirement(key, "In", (value,))
+    for requirement in spec.selector_requirements:
         if not nodes & index.meeting(requirement):
-            yield ("nodeSelector", key), requirement, nodes
+            yield ("nodeSelector", requirement.key), requirement, nodes
             return
         nodes &= index.meeting(requirement)
     for number, term in enumerate(spec.required_nodes or ()):

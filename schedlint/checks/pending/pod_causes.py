@@ -6,11 +6,10 @@ from typing import cast
 
 from schedlint.checks.finding import Location
 from schedlint.checks.pending.node_causes import blocking_taints
-from schedlint.checks.pending.resource_causes import containers_of
 from schedlint.checks.pending.scene import Explanation, Scene
 from schedlint.checks.phrases import domain_noun, labels_text, listed, unmet_text
 from schedlint.checks.sites import AFFINITY_TERMS, ANTI_AFFINITY_TERMS, NODE_PREFERENCES, spread_path
-from schedlint.kube.pods import HostPort
+from schedlint.kube.pods import HostPort, containers_of
 from schedlint.kube.selectors import Requirement
 from schedlint.kube.words import counted
 from schedlint.scheduler.plugins import node_affinity

@@ -6,16 +6,11 @@ from collections.abc import Iterator
 
 from schedlint.checks.finding import Location
 from schedlint.checks.pending.scene import Explanation, Scene
-from schedlint.kube.pods import Container, PodSpec
+from schedlint.kube.pods import Container, PodSpec, containers_of
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import PODS, describe_quantity
 from schedlint.kube.requests import container_requests, pod_level_requests
 from schedlint.scheduler.masks import members
-
-
-def containers_of(spec: PodSpec) -> list[tuple[FieldPath, Container]]:
-    lists = (("containers", spec.containers), ("initContainers", spec.init_containers))
-    return [((field, number), each) for field, containers in lists for number, each in enumerate(containers)]
 
 
 def largest_request(spec: PodSpec, resource: str) -> tuple[FieldPath, Container]:

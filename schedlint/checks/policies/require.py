@@ -10,6 +10,7 @@ from schedlint.checks.finding import Finding, Location
 from schedlint.checks.policies.matching import Matcher
 from schedlint.checks.policies.violation import not_checked, violation
 from schedlint.kube.governance import OtherObject
+from schedlint.kube.pods import containers_of
 from schedlint.kube.requests import qos_class
 from schedlint.simulation.admitted import Admitted
 
@@ -38,9 +39,8 @@ def _qos(policy: Rule, admitted: Admitted) -> Iterator[Finding]:
         yield not_checked(policy, unknown.reason, Location(admitted.ref, unknown.path))
         return
     culprits = [
-        (field, number, "resources")
-        for field, containers in (("containers", spec.containers), ("initContainers", spec.init_containers))
-        for number, container in enumerate(containers)
+        (*path, "resources")
+        for path, container in containers_of(spec)
         if qos_class(spec._replace(containers=(container,), init_containers=())) not in wanted
     ]
     path = ("resources",) if spec.requests or spec.limits or not culprits else culprits[0]

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.near_miss import misspelling_of
-from schedlint.kube.governance import Namespace
+from schedlint.kube.governance import BUILT_IN_NAMESPACES, Namespace
 from schedlint.kube.refs import ObjectRef
-from schedlint.simulation.admission import BUILT_IN_NAMESPACES
 
 RULE = "missing-reference"
 

@@ -8,7 +8,7 @@ from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.phrases import listed
 from schedlint.checks.written.subject import workload_check
-from schedlint.kube.pods import Container, PodSpec
+from schedlint.kube.pods import Container, PodSpec, containers_of
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import CPU, MEMORY
 from schedlint.kube.requests import qos_class
@@ -50,15 +50,12 @@ def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
 
 def _gaps(spec: PodSpec) -> Iterator[tuple[FieldPath, Container, list[str]]]:
     """An ordinary init container is left out: it runs alone, within what the others request."""
-    for field, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
-        for number, container in enumerate(containers):
-            if (CPU in container.requests and MEMORY in container.requests) or not (
-                field == "containers" or container.sidecar
-            ):
-                continue
+    for path, container in containers_of(spec):
+        keeps_running = path[0] == "containers" or container.sidecar
+        if keeps_running and not (CPU in container.requests and MEMORY in container.requests):
             supplied = {*container.requests, *container.limits, *spec.requests, *spec.limits}
             if names := [name for name in (CPU, MEMORY) if name not in supplied]:
-                yield (field, number), container, names
+                yield path, container, names
 
 
 def _nearest(document: object, container: FieldPath) -> FieldPath:

@@ -10,7 +10,7 @@ from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.written.subject import workload_check
 from schedlint.kube.governance import LimitRange, ResourceQuota
-from schedlint.kube.pods import Container, PodSpec
+from schedlint.kube.pods import Container, PodSpec, containers_of
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, MILLI, format_quantity, parse_quantity
 from schedlint.kube.storage import Claim, PersistentVolume
@@ -71,8 +71,7 @@ def _amount_maps(document: object) -> Iterator[FieldPath]:
 
 def _holders(spec: PodSpec) -> Iterator[tuple[FieldPath, Container | PodSpec]]:
     yield (), spec
-    for field, containers in (("containers", spec.containers), ("initContainers", spec.init_containers)):
-        yield from (((field, number), container) for number, container in enumerate(containers))
+    yield from containers_of(spec)
 
 
 def _is_suspicious(resource: str, amount: int, holder: Container | PodSpec) -> bool:

@@ -2,9 +2,21 @@
 
 from __future__ import annotations
 
-from schedlint.kube.labels import ARCH, HOSTNAME, INSTANCE_TYPE, OS, REGION, STILL_SET, ZONE
+from schedlint.kube.labels import (
+    ARCH,
+    CONTROL_PLANE,
+    HOSTNAME,
+    INSTANCE_TYPE,
+    MASTER,
+    OLD_INSTANCE_TYPE,
+    OLD_REGION,
+    OLD_ZONE,
+    OS,
+    REGION,
+    STILL_SET,
+    ZONE,
+)
 
-MASTER, CONTROL_PLANE = "node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"
 ON_EVERY_NODE = (HOSTNAME, OS, ARCH)
 WELL_KNOWN = (*ON_EVERY_NODE, ZONE, REGION, INSTANCE_TYPE)
 USUAL_VALUES = {
@@ -19,8 +31,8 @@ USUAL_VALUES = {
 }
 REPLACED_BY = {
     **STILL_SET,
-    "beta.kubernetes.io/instance-type": INSTANCE_TYPE,
-    "failure-domain.beta.kubernetes.io/region": REGION,
-    "failure-domain.beta.kubernetes.io/zone": ZONE,
+    OLD_INSTANCE_TYPE: INSTANCE_TYPE,
+    OLD_REGION: REGION,
+    OLD_ZONE: ZONE,
     MASTER: CONTROL_PLANE,
 }

@@ -69,8 +69,7 @@ def _node_affinity(cycle: Cycle, constraint: Constraint, nodes: int) -> str:
         return f"the scheduler's profile wants {_unmet_terms(cycle.pod.profile.added_required or (), nodes, index)}"
     if constraint.reason != node_affinity.MISMATCH:
         return f"matchFields admits only {some(sorted(node_affinity.named_nodes(spec) or ())) or 'no name at all'}"
-    selector = (Requirement(key, "In", (value,)) for key, value in spec.node_selector.items())
-    parts = [f"nodeSelector wants {each}" for each in _unmet(selector, nodes, index)]
+    parts = [f"nodeSelector wants {each}" for each in _unmet(spec.selector_requirements, nodes, index)]
     if spec.required_nodes is not None and (failed := nodes & ~index.matching_any(spec.required_nodes)):
         parts.append(f"node affinity wants {_unmet_terms(spec.required_nodes, failed, index)}")
     return "; ".join(parts)

@@ -10,12 +10,11 @@ from collections.abc import Sequence
 from schedlint.api.fields import Data
 from schedlint.inventory.declared import DEFAULT_LABELS, DEFAULT_PODS, UNKNOWN_UNLESS_STATED
 from schedlint.inventory.likeness import like_nodes, shared_labels
-from schedlint.kube.labels import HOSTNAME, ZONE
+from schedlint.kube.labels import HOSTNAME, ROLE_PREFIX, ZONE
 from schedlint.kube.nodes import Node
 from schedlint.kube.quantity import PODS, format_quantity
 from schedlint.kube.taints import Taint
 
-_ROLE_PREFIX = "node-role.kubernetes.io/"
 _PASSING_TAINTS = (
     "ToBeDeletedByClusterAutoscaler",
     "DeletionCandidateOfClusterAutoscaler",
@@ -60,7 +59,7 @@ def fold(nodes: Sequence[Node]) -> dict[str, list[Node]]:
 
 
 def _stem(node: Node) -> str:
-    roles = sorted(key.removeprefix(_ROLE_PREFIX) for key in node.labels if key.startswith(_ROLE_PREFIX))
+    roles = sorted(key.removeprefix(ROLE_PREFIX) for key in node.labels if key.startswith(ROLE_PREFIX))
     return node.pool or (roles[0] if roles else "nodes")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from schedlint.kube.labels import REGION, ZONE
+from schedlint.kube.labels import OLD_REGION, OLD_ZONE, REGION, ZONE
 from schedlint.kube.selectors import Requirement
 from schedlint.scheduler.framework import Constraint
 from schedlint.scheduler.masks import union
@@ -11,12 +11,7 @@ from schedlint.scheduler.state import State
 
 NAME = "VolumeZone"
 WRONG_ZONE = "node(s) had no available volume zone"
-_CURRENT_KEYS = {
-    "failure-domain.beta.kubernetes.io/zone": ZONE,
-    "failure-domain.beta.kubernetes.io/region": REGION,
-    ZONE: ZONE,
-    REGION: REGION,
-}
+_CURRENT_KEYS = {OLD_ZONE: ZONE, OLD_REGION: REGION, ZONE: ZONE, REGION: REGION}
 
 
 def constraints(pod: Pod, state: State) -> list[Constraint]:
