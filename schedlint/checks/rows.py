@@ -10,7 +10,6 @@ from schedlint.kube.refs import ObjectRef
 from schedlint.scheduler.events import GATED
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.diagnosis import event_of
-from schedlint.simulation.world import uses_other_scheduler
 
 
 class Row(NamedTuple):
@@ -28,7 +27,7 @@ def row_of(admitted: Admitted, context: Context) -> Row:
     if admitted.unknowns:
         return Row(ref, desired, 0, "unknown")
     is_refused = admitted.created < desired
-    if uses_other_scheduler(admitted) and not is_refused:
+    if admitted.uses_other_scheduler and not is_refused:
         is_absent = desired and has_error(admitted.problems)
         return Row(ref, desired, 0, "pending" if is_absent else "unknown")
     if context.cluster is None:
@@ -39,7 +38,7 @@ def row_of(admitted: Admitted, context: Context) -> Row:
     if admitted in run.waiting:
         event = run.diagnose(admitted).event if admitted.runs_later else event_of(run.waiting[admitted][0], run.state)
         is_evicted = any(each.victim.owner == ref for each in run.placer.evictions)
-        placed = desired if admitted.update and admitted.update.stays_whole and not is_evicted else run.placed(admitted)
+        placed = desired if admitted.stays_whole and not is_evicted else run.placed(admitted)
         return Row(ref, run.desired(admitted), placed, "pending", event or None)
     verdict = "rejected" if is_refused else "unknown" if run.unknown_capacity(admitted) else "fits"
     return Row(ref, run.desired(admitted), run.placed(admitted), verdict)

@@ -56,6 +56,8 @@ class NodeIndex:
         self.standby = mask_where([node.standby for node in nodes])
         self.has_images = any(node.images for node in nodes)
         self.label_keys = sorted({key for node in nodes for key in node.labels})
+        # The labels that some node may carry with a value that the inventory does not give.
+        self.unknown_keys = frozenset[str]().union(*{node.unknown_labels for node in nodes})
         self.taints: dict[Taint, int] = {}
         for number, node in enumerate(nodes):
             for taint in node.taints:

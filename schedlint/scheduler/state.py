@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar, cast
 
@@ -11,6 +12,7 @@ from schedlint.kube.frozen import NOTHING
 from schedlint.kube.quantity import CPU, MEMORY
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.storage import PersistentVolume
+from schedlint.scheduler.masks import mask_of
 from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.pod_index import Group, PodIndex
@@ -78,6 +80,16 @@ class State:
 
     def placed(self, pod: Pod) -> int:
         return sum(self.nodes_of.get(pod, NOTHING).values())
+
+    def holding(self, *pods: Pod) -> int:
+        """The nodes that these pods are on."""
+        return mask_of(node for pod in pods for node in self.nodes_of.get(pod, ()))
+
+    def replicas_by_node(self, pods: Iterable[Pod]) -> Counter[int]:
+        placed: Counter[int] = Counter()
+        for pod in pods:
+            placed.update(self.nodes_of.get(pod, {}))
+        return placed
 
     def counts(self, kind: type[_Counts], group: Group, key: str | None, within: int | None = None) -> _Counts:
         """Counts of a group by domain, which stay current from now on."""

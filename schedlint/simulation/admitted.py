@@ -85,13 +85,21 @@ class Admitted:
         return self.created > 0 and not self.unknowns and not self.pod.spec.gates
 
     @property
+    def uses_other_scheduler(self) -> bool:
+        return any(problem.rule == "unknown-scheduler" for problem in self.problems)
+
+    @property
     def is_changed(self) -> bool:
         """Whether the cluster may go on running pods of it that are unlike these."""
         return self.update is not None and self.update.changed
 
     @property
+    def stays_whole(self) -> bool:
+        return self.update is not None and self.update.stays_whole
+
+    @property
     def runs_already(self) -> bool:
-        return self.update is not None and self.update.stays_whole and not self.update.changed
+        return self.stays_whole and not self.is_changed
 
     @property
     def is_updated_in_place(self) -> bool:

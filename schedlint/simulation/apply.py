@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
 
-from schedlint.kube.quantity import EPHEMERAL_STORAGE, PODS
-from schedlint.scheduler.cycle import ALWAYS_SCORED, TieBreak, assume, upstream_sample
-from schedlint.scheduler.masks import mask_of, members
-from schedlint.scheduler.state import State
+from schedlint.scheduler.cycle import ALWAYS_SCORED, TieBreak, upstream_sample
+from schedlint.scheduler.masks import members
 from schedlint.simulation.admitted import Admitted, Need
-from schedlint.simulation.diagnosis import Diagnosis
+from schedlint.simulation.needs import first_needs, replicas_in, seat
 from schedlint.simulation.placer import MOST_PODS, Placer
-from schedlint.simulation.world import World, uses_other_scheduler
+from schedlint.simulation.run import Run
+from schedlint.simulation.world import World
 
 Progress = Callable[[int, int], None]
 
@@ -25,58 +24,6 @@ _EFFORT_WHEN_TIGHT = 150_000
 _EFFORT_A_POD = 10
 _MOST_OTHER_ORDERS = 24
 _TIGHT_PERCENT = 85
-
-
-class Run:
-    """The cluster after one order of events. `waiting` has the pods of each workload that stay Pending."""
-
-    def __init__(self, placer: Placer, left: Sequence[Need]) -> None:
-        self.placer, self.state = placer, placer.state
-        self.waiting: dict[Admitted, list[Need]] = {}
-        for need in left:
-            self.waiting.setdefault(placer.world.admitted_of[need.pod], []).append(need)
-        self.later: dict[Admitted, int] = {}
-        self.diagnosed: dict[Admitted, Diagnosis] = {}
-
-    def diagnose(self, admitted: Admitted) -> Diagnosis:
-        """Why the first of a workload's waiting pods waits."""
-        return self.diagnosed.get(admitted) or self.placer.diagnose(self.waiting[admitted][0])
-
-    def placed(self, admitted: Admitted) -> int:
-        if admitted in self.later:
-            return self.later[admitted]
-        return sum(self.state.placed(pod) + self.placer.provisioning.hosted(pod) for pod in admitted.pods)
-
-    def desired(self, admitted: Admitted) -> int:
-        return (admitted.daemon_nodes & self.state.present).bit_count() if admitted.is_daemon else admitted.desired
-
-    def unknown_capacity(self, admitted: Admitted) -> list[str]:
-        """The resources that it asks of nodes which do not say how much they have."""
-        index = self.state.nodes
-        asked = [
-            name for name in admitted.pod.requests if name not in (PODS, EPHEMERAL_STORAGE) and index.unmeasured(name)
-        ]
-        used = mask_of(node for pod in admitted.pods for node in self.state.nodes_of.get(pod, ())) if asked else 0
-        return [name for name in asked if used & index.unmeasured(name)]
-
-    @property
-    def losers(self) -> list[Admitted]:
-        return [admitted for admitted in self.waiting if admitted.own]
-
-
-def first_needs(admitted: Admitted, state: State) -> list[Need]:
-    """The replicas that do not run yet."""
-    if not admitted.is_daemon:
-        return admitted.needs(len(admitted.seats))
-    wanting = admitted.daemon_nodes & ~state.nodes.standby & ~mask_of(admitted.seats)
-    nodes = members(wanting)[: admitted.created - len(admitted.seats)]
-    return [Need(admitted.pod, len(nodes), mask_of(nodes))] if nodes else []
-
-
-def seat(workloads: Sequence[Admitted], state: State) -> None:
-    for admitted in workloads:
-        for position, node in enumerate(admitted.seats):
-            assume(admitted.replica(position), node, state)
 
 
 def _usual_order(admitted: Admitted) -> tuple[bool, bool, int, bool]:
@@ -99,7 +46,7 @@ class Applied:
 
     def __init__(self, world: World, progress: Progress | None = None, effort: int = SCORING_EFFORT) -> None:
         self.world = world
-        residents = [each for each in world.residents if each.is_simulated and not uses_other_scheduler(each)]
+        residents = [each for each in world.residents if each.is_simulated and not each.uses_other_scheduler]
         self.floating = sorted((each for each in residents if not each.seats), key=_usual_order)
         self._pods = sum(min(each.created - len(each.seats), MOST_PODS) for each in (*self.floating, *world.scheduled))
         nodes = len(world.nodes.nodes)
@@ -153,7 +100,7 @@ class Applied:
             left = run.placer.fork().settle(admitted.needs())
             if waiting := [need for need in left if need.pod.owner == admitted.ref]:
                 run.waiting[admitted], run.diagnosed[admitted] = waiting, run.placer.diagnose(waiting[0])
-        run.later[admitted] = admitted.created - sum(need.replicas for need in waiting)
+        run.later[admitted] = admitted.created - replicas_in(waiting)
 
     @cached_property
     def others(self) -> list[Run]:

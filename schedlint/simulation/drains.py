@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from schedlint.simulation.admitted import Admitted
-from schedlint.simulation.apply import Applied, Run
+from schedlint.simulation.apply import Applied
 from schedlint.simulation.budgets import Budget
 from schedlint.simulation.diagnosis import Diagnosis
 from schedlint.simulation.outages import drain
+from schedlint.simulation.run import Run
 
 _MOST_DRAINS = 300
 
@@ -25,10 +25,7 @@ class BlockedDrain(NamedTuple):
 
 def _crowded_nodes(budget: Budget, run: Run) -> list[int]:
     """The nodes that hold more of its pods than it lets go at once. Draining any other never waits."""
-    held: Counter[int] = Counter()
-    for pod in budget.pods:
-        held.update(run.state.nodes_of.get(pod, ()))
-    allowed = budget.allowed(run.state)
+    held, allowed = run.state.replicas_by_node(budget.pods), budget.allowed(run.state)
     return [node for node, count in held.items() if count > allowed]
 
 

@@ -9,12 +9,12 @@ from schedlint.kube.taints import CORDON, tolerated
 from schedlint.scheduler.plugins.pod_topology_spread import Skew, spreads
 from schedlint.scheduler.plugins.taint_toleration import LOST_NODE_TAINTS
 from schedlint.simulation.admitted import Admitted, Need
-from schedlint.simulation.apply import Applied, Run
+from schedlint.simulation.apply import Applied
 from schedlint.simulation.diagnosis import Diagnosis
-from schedlint.simulation.failures import missing
+from schedlint.simulation.needs import replicas_in, still_wanted, whole_demand
 from schedlint.simulation.outages import lose
 from schedlint.simulation.proofs.prover import Prover
-from schedlint.simulation.proofs.setting import whole_demand
+from schedlint.simulation.run import Run
 
 _MOST_PROOFS, _MOST_GROUP_PROOFS = 300, 8
 
@@ -68,12 +68,10 @@ class Failover:
     ) -> Iterator[tuple[Admitted, tuple[int, Diagnosis | None]]]:
         with run.state.trial():
             outage = lose(run.placer.fork(), lost)
-            needs: dict[Admitted, list[Need]] = {}
-            for need in outage.waiting + outage.down:
-                needs.setdefault(self._world.admitted_of[need.pod], []).append(need)
+            needs = self._world.by_workload(outage.waiting + outage.down)
             waiting = set(outage.waiting)
             found = [
-                (each, (missing(own), self._diagnose(each, own[0], run, known) if own[0] in waiting else None))
+                (each, (replicas_in(own), self._diagnose(each, own[0], run, known) if own[0] in waiting else None))
                 for each, own in needs.items()
                 if each in self._only
             ]
@@ -106,10 +104,7 @@ class Failover:
         return replaced and (admitted.is_daemon or not returns) and not self._prover.has_drifted(admitted)
 
     def _demand(self, admitted: Admitted, lost: int) -> list[Need]:
-        needs = whole_demand(admitted, self._world.nodes)
-        if admitted.is_daemon:
-            needs = [Need(each.pod, (each.within & ~lost).bit_count(), each.within & ~lost) for each in needs]
-        return [need for need in needs if need.replicas]
+        return still_wanted(whole_demand(admitted, self._world.nodes), lost)
 
     def _prove(self, hurt: Sequence[Admitted], lost: int) -> dict[Admitted, tuple[Sequence[Admitted], list[str]]]:
         """For each workload that heads a proof, the proof's members and doubts."""

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.masks import members
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Admitted, Need
-from schedlint.simulation.apply import Applied, Run, first_needs, seat
+from schedlint.simulation.apply import Applied
 from schedlint.simulation.diagnosis import Cause, Diagnosis, obstacles_of, parties_to
+from schedlint.simulation.needs import first_needs, replicas_in, seat, whole_demand
 from schedlint.simulation.placer import Placer
 from schedlint.simulation.proofs.contest import Proof
 from schedlint.simulation.proofs.prover import Prover
-from schedlint.simulation.proofs.setting import whole_demand
+from schedlint.simulation.run import Run
 
 _MOST_GROUP_PROOFS = 25
 
@@ -43,10 +44,6 @@ class Failure:
     @property
     def everyone(self) -> list[Admitted]:
         return list({self.subject: None, **self.rivals, **self.casualties})
-
-
-def missing(needs: Iterable[Need]) -> int:
-    return sum(need.replicas for need in needs)
 
 
 class _Triage:
@@ -80,7 +77,7 @@ class _Triage:
     def _open(self, admitted: Admitted, diagnosis: Diagnosis | None = None, short: int | None = None) -> Failure:
         run = self._lost_in[admitted]
         waiting = run.waiting[admitted]
-        failure = Failure(admitted, run, diagnosis or run.diagnose(admitted), short or missing(waiting))
+        failure = Failure(admitted, run, diagnosis or run.diagnose(admitted), short or replicas_in(waiting))
         self.failures.append(failure)
         self._failure_of[admitted] = failure
         return failure
@@ -95,7 +92,7 @@ class _Triage:
             placer = Placer(self._world, self._before, sample)
             left = placer.settle(needs)
             left = [need for need in left if self._world.admitted_of[need.pod] is admitted]
-            return missing(left), placer.diagnose(left[0]) if left else None
+            return replicas_in(left), placer.diagnose(left[0]) if left else None
 
     def _prove_alone(self, admitted: Admitted) -> None:
         needs = first_needs(admitted, self._before)
@@ -118,7 +115,7 @@ class _Triage:
             short, diagnosis = 0, None
         elif admitted.workload.finishes:
             short = 0
-        elif has_company and short < missing(needs) and self._applied.sample > 1:
+        elif has_company and short < replicas_in(needs) and self._applied.sample > 1:
             short, diagnosis = self._alone(admitted, needs, self._applied.sample)
         if admitted.runs_already and not admitted.seats:
             doubts.append("the inventory has this workload without its pods, which may have been placed long ago")
@@ -129,7 +126,7 @@ class _Triage:
         """Jobs finish, and a preempted bare pod is gone rather than Pending, so neither counts in a group's proof."""
         setting = self._prover.setting
         vanishes = admitted.workload.finishes or (not admitted.is_replaced and setting.is_removable(admitted))
-        keeps_old_pods = admitted.is_changed and bool(admitted.update and admitted.update.stays_whole)
+        keeps_old_pods = admitted.is_changed and admitted.stays_whole
         return not (
             vanishes or keeps_old_pods or setting.is_provided_for(admitted) or self._prover.has_drifted(admitted)
         )

@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from schedlint.kube.cluster import OLDEST_VERSION, Cluster
+from schedlint.kube.cluster import Cluster
 from schedlint.kube.governance import Autoscaler
-from schedlint.kube.labels import ARCH, PER_POD_KEYS, REVISION_KEYS, STILL_SET
+from schedlint.kube.labels import PER_POD_KEYS, REVISION_KEYS
 from schedlint.kube.objects import Objects
-from schedlint.kube.pods import DEFAULT_SCHEDULER, PodSpec
-from schedlint.kube.problem import Problem, Severity, has_error
-from schedlint.kube.spelling import nearest
-from schedlint.kube.taints import Taint
-from schedlint.kube.workloads import Unknown, Workload
+from schedlint.kube.pods import PodSpec
+from schedlint.kube.problem import has_error
+from schedlint.kube.workloads import Workload
 from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.pod import DEFAULT_PROFILE, Pod
 from schedlint.simulation import controllers
 from schedlint.simulation.admission import Admission
 from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.blind_spots import doubts_about, unknowns_about
 from schedlint.simulation.claims import Resolved, VolumeController
 from schedlint.simulation.running import Running
+from schedlint.simulation.schedulers import find_scheduler
 from schedlint.simulation.selection import Selection, keys_taken_from_pod
 
 MOST_DISTINCT_REPLICAS = 500
-_COUNTS_SIDECAR_PORTS = (1, 34)
-_ARM_TAINT = Taint(ARCH, "arm64")
 
 
 class PodFactory:
@@ -36,7 +34,6 @@ class PodFactory:
         self._selection = Selection(objects)
         self._volumes = VolumeController(cluster, objects)
         self._autoscalers = {each.target: each for each in objects.all(Autoscaler)}
-        self._unknown_labels = frozenset().union(*{node.unknown_labels for node in cluster.nodes})
         for workload in objects.all(Workload):
             if workload.claim_templates:
                 self._volumes.declare_templates(workload, min(workload.replicas, MOST_DISTINCT_REPLICAS))
@@ -53,12 +50,11 @@ class PodFactory:
         else:
             admitted.autoscaler = self._autoscalers.get(workload.ref)
             admitted.desired = controllers.wanted_replicas(workload, admitted.autoscaler)
-        refused = has_error(verdict.problems)
-        admitted.created = 0 if refused else admitted.desired
+        admitted.created = 0 if has_error(verdict.problems) else admitted.desired
         self._tell_replicas_apart(admitted)
-        self._find_scheduler(admitted)
-        admitted.unknowns += tuple(self._unknowns(admitted))
-        admitted.doubts += tuple(self._doubts(spec))
+        find_scheduler(admitted, self._cluster)
+        admitted.unknowns += tuple(unknowns_about(admitted, self._index))
+        admitted.doubts += tuple(doubts_about(spec, self._cluster, self._index, self._selection))
         if verdict.defaults and not own:
             admitted.doubts += (f"the pods of {workload.ref} may be older than the defaults that admission adds now",)
         return admitted
@@ -114,64 +110,8 @@ class PodFactory:
             admitted.next_pod = self._pod(workload, spec, controllers.pod_labels(workload, revision=2))
             admitted.next_pod.claims = admitted.pod.claims
 
-    def _find_scheduler(self, admitted: Admitted) -> None:
-        cluster, spec = self._cluster, admitted.pod.spec
-        name, path = spec.scheduler_name, (*admitted.workload.spec_path, "schedulerName")
-        if spec.node_name or admitted.unknowns:
-            return
-        if reason := admitted.pod.profile.unmodelled:
-            admitted.unknowns += (Unknown(path, reason),)
-        elif name in cluster.profiles or name == DEFAULT_SCHEDULER:
-            return
-        elif name in (cluster.schedulers or ()):
-            admitted.unknowns += (Unknown(path, f'scheduler "{name}" is not modelled'),)
-        else:
-            admitted.problems += (self._unknown_scheduler(name)._replace(path=path),)
-
-    def _unknown_scheduler(self, name: str) -> Problem:
-        cluster = self._cluster
-        meant = nearest(name, [DEFAULT_SCHEDULER, *(cluster.schedulers or ()), *cluster.profiles])
-        severity: Severity = "error" if cluster.schedulers is not None else "warning" if meant else "note"
-        message = f'no scheduler is named "{name}", so its pods stay Pending, without any event'
-        if severity != "error":
-            message = f'nothing declares a scheduler "{name}"; unless one runs, its pods stay Pending'
-        fix = f'did you mean "{meant}"?' if meant else "remove schedulerName, or list it under `schedulers`"
-        return Problem("unknown-scheduler", message, (), severity, "no such scheduler", fixes=(fix,))
-
-    def _unknowns(self, admitted: Admitted) -> Iterator[Unknown]:
-        spec, path = admitted.pod.spec, admitted.workload.spec_path
-        if self._unknown_labels:
-            for key in sorted(self._unknown_labels & _node_keys(spec)):
-                yield Unknown(path, f"the inventory does not give the nodes' {key} label")
-
-    def _doubts(self, spec: PodSpec) -> Iterator[str]:
-        if (spec.affinity or spec.anti_affinity) and (names := self._selection.unknown_namespaces(spec)):
-            yield f"a namespaceSelector reads the labels of {names[0]}, which nothing declares"
-        keys = _node_keys(spec)
-        if keys.intersection(STILL_SET) and len(self._cluster.dumped) < len(self._cluster.nodes):
-            yield "real nodes still carry the beta.kubernetes.io/os and /arch labels; add them to the declared pools"
-        if (
-            ARCH in keys
-            and self._cluster.admission_plugins is None
-            and _ARM_TAINT in self._index.untolerated(spec.tolerations)
-        ):
-            yield f"GKE adds a toleration for {_ARM_TAINT} to the pods that select such nodes"
-        has_sidecar_ports = any(each.sidecar and each.host_ports for each in spec.init_containers)
-        if has_sidecar_ports and (self._cluster.version or OLDEST_VERSION) < _COUNTS_SIDECAR_PORTS:
-            yield "before Kubernetes 1.34 the scheduler may overlook a sidecar's host port"
-
 
 def _note_claims(admitted: Admitted, resolved: Resolved) -> None:
     seen = {problem.path for problem in admitted.problems}
     admitted.problems += tuple(problem for problem in resolved.problems if problem.path not in seen)
     admitted.doubts = tuple(dict.fromkeys((*admitted.doubts, *resolved.doubts)))
-
-
-def _node_keys(spec: PodSpec) -> set[str]:
-    """The node labels that the pod's hard rules read."""
-    return {
-        *spec.node_selector,
-        *(each.key for term in spec.required_nodes or () for each in term.expressions),
-        *(term.topology_key for term in spec.affinity + spec.anti_affinity),
-        *(rule.topology_key for rule in spec.spread if rule.hard),
-    }

@@ -1,35 +1,21 @@
-"""The ResourceQuota admission plugin, for pods and for counts of objects."""
+"""The ResourceQuota admission plugin: what each entry holds, and how many pods it lets through."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from schedlint.kube.governance import OtherObject, ResourceQuota, Service
-from schedlint.kube.objects import KubeObject, Objects
-from schedlint.kube.pods import ClaimSpec, PodSpec, containers_of
+from schedlint.kube.governance import ResourceQuota
+from schedlint.kube.objects import Objects
+from schedlint.kube.pods import ClaimSpec, containers_of
 from schedlint.kube.problem import FieldPath
-from schedlint.kube.quantity import CPU, HUGE_PAGES, MEMORY, MILLI, PODS, add_up, is_extended
+from schedlint.kube.quantity import CPU, MEMORY, add_up
 from schedlint.kube.refs import ObjectRef
-from schedlint.kube.requests import container_requests, pod_limits, pod_requests, qos_class
-from schedlint.kube.selectors import Requirement
-from schedlint.kube.storage import Claim, StorageClass, default_class
+from schedlint.kube.requests import container_requests
+from schedlint.kube.storage import StorageClass, default_class
 from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.quota_usage import claim_usage, in_scope, object_usage, pod_usage
 
-_RESOURCES = {
-    "Service": "services",
-    "ReplicationController": "replicationcontrollers",
-    "ResourceQuota": "resourcequotas",
-    "LimitRange": "limitranges",
-    "Deployment": "deployments.apps",
-    "ReplicaSet": "replicasets.apps",
-    "StatefulSet": "statefulsets.apps",
-    "DaemonSet": "daemonsets.apps",
-    "Job": "jobs.batch",
-    "CronJob": "cronjobs.batch",
-    "PodDisruptionBudget": "poddisruptionbudgets.policy",
-    "HorizontalPodAutoscaler": "horizontalpodautoscalers.autoscaling",
-}
 _DEMANDED = (CPU, MEMORY, "requests.cpu", "requests.memory", "limits.cpu", "limits.memory")
 
 
@@ -74,50 +60,6 @@ class Unstated(NamedTuple):
     path: FieldPath
 
 
-def _in_scope(scope: Requirement, spec: PodSpec) -> bool:
-    if scope.key == "PriorityClass":
-        return scope.admits(spec.priority_class or None)
-    if scope.key == "CrossNamespacePodAffinity":
-        return any(term.namespaces or term.namespace_selector is not None for term in spec.affinity_terms)
-    best_effort = qos_class(spec) == "BestEffort"
-    return {
-        "Terminating": spec.has_deadline,
-        "NotTerminating": not spec.has_deadline,
-        "BestEffort": best_effort,
-        "NotBestEffort": not best_effort,
-    }.get(scope.key, False)
-
-
-def _pod_usage(spec: PodSpec) -> dict[str, int]:
-    usage = {PODS: MILLI, "count/pods": MILLI}
-    for name, amount in pod_requests(spec).items():
-        usage[f"requests.{name}"] = amount
-        if not is_extended(name):
-            usage[name] = amount
-    limited = {name: amount for name, amount in pod_limits(spec).items() if not is_extended(name)}
-    return usage | {f"limits.{name}": amount for name, amount in limited.items() if not name.startswith(HUGE_PAGES)}
-
-
-def _claim_usage(spec: ClaimSpec, default_class: str | None) -> dict[str, int]:
-    usage = {"persistentvolumeclaims": MILLI, "requests.storage": spec.storage}
-    storage_class = default_class if spec.storage_class is None else spec.storage_class
-    by_class = {f"{storage_class}.storageclass.storage.k8s.io/{name}": amount for name, amount in usage.items()}
-    return usage | by_class | {"count/persistentvolumeclaims": MILLI}
-
-
-def _object_usage(value: KubeObject, default_class: str | None) -> dict[str, int]:
-    if isinstance(value, Claim):
-        return _claim_usage(value.spec, default_class)
-    resource = value.resource if isinstance(value, OtherObject) else _RESOURCES.get(value.ref.kind)
-    usage = {resource: MILLI, f"count/{resource}": MILLI} if resource else {}
-    if isinstance(value, Service):
-        usage |= {
-            "services.loadbalancers": value.is_load_balancer * MILLI,
-            "services.nodeports": value.node_ports * MILLI,
-        }
-    return usage
-
-
 class Ledger:
     """What the quotas hold once everything is applied. Pending pods are charged like running ones."""
 
@@ -132,7 +74,7 @@ class Ledger:
         self.unstated: dict[Admitted, list[Unstated]] = {}
         self.limited: dict[Admitted, Account] = {}
         for value in objects if self._accounts else ():
-            usage = _object_usage(value, self._default_class)
+            usage = object_usage(value, self._default_class)
             for account in self._accounts.get(value.ref.namespace, ()):
                 if usage.get(account.name) and not account.quota.scopes:
                     account.charges.append(Charge(value.ref, usage[account.name], 1))
@@ -147,14 +89,14 @@ class Ledger:
     def _accounts_of(self, admitted: Admitted) -> list[Account]:
         spec = admitted.pod.spec
         accounts = self._accounts.get(admitted.ref.namespace, ())
-        return [account for account in accounts if all(_in_scope(scope, spec) for scope in account.quota.scopes)]
+        return [account for account in accounts if all(in_scope(scope, spec) for scope in account.quota.scopes)]
 
     def costs(self, admitted: Admitted) -> list[tuple[Account, int]]:
         """What one more replica takes of each entry."""
         if admitted.ref.namespace not in self._accounts:
             return []
-        usage = _pod_usage(admitted.pod.spec)
-        claims = add_up(_claim_usage(spec, self._default_class) for spec in self._new_claims(admitted))
+        usage = pod_usage(admitted.pod.spec)
+        claims = add_up(claim_usage(spec, self._default_class) for spec in self._new_claims(admitted))
         amounts = [
             (account, usage.get(account.name) or (0 if account.quota.scopes else claims.get(account.name, 0)))
             for account in self._accounts_of(admitted)
@@ -179,25 +121,32 @@ class Ledger:
         """Charge a workload's pods, and lower `created` to the number that the quotas let through."""
         if admitted.ref.namespace not in self._accounts or not admitted.created or admitted.workload.unknowns:
             return
-        update = admitted.update
-        if admitted.own and not update and admitted.ref in self._too_many:
+        if admitted.own and not admitted.update and admitted.ref in self._too_many:
             admitted.created = 0
             return
-        wanted, running = (
-            admitted.created,
-            update.existing if update and (update.stays_whole or not update.changed) else 0,
-        )
-        if admitted.own and (unstated := list(self._unstated(admitted))):
-            self.unstated[admitted] = unstated
-            admitted.created = wanted = running
-        if admitted.own and (tightest := self.tightest(admitted)) and max(tightest[0], running) < wanted:
-            admitted.created, self.limited[admitted] = max(tightest[0], running), tightest[1]
-        elif not admitted.own and not admitted.seats and (tightest := self.tightest(admitted)) and tightest[0] < wanted:
-            admitted.created = tightest[0] if admitted.is_replaced else wanted
-            admitted.doubts += (f"{tightest[1].quota.ref} may have refused some pods of {admitted.ref}",)
+        wanted = self._admit_own(admitted) if admitted.own else self._admit_resident(admitted)
         for account, each in self.costs(admitted):
             account.charges.append(Charge(admitted.ref, each, wanted, admitted))
             account.used += 0 if admitted.runs_later else each * admitted.created
+
+    def _admit_own(self, admitted: Admitted) -> int:
+        """Returns the number of pods that want a share. Those that run already are never refused."""
+        update, wanted = admitted.update, admitted.created
+        running = update.existing if update and (update.stays_whole or not update.changed) else 0
+        if unstated := list(self._unstated(admitted)):
+            self.unstated[admitted] = unstated
+            admitted.created = wanted = running
+        if (tightest := self.tightest(admitted)) and max(tightest[0], running) < wanted:
+            admitted.created, self.limited[admitted] = max(tightest[0], running), tightest[1]
+        return wanted
+
+    def _admit_resident(self, admitted: Admitted) -> int:
+        """The same for a workload of the inventory, where only the pods that it does not list are in doubt."""
+        wanted = admitted.created
+        if not admitted.seats and (tightest := self.tightest(admitted)) and tightest[0] < wanted:
+            admitted.created = tightest[0] if admitted.is_replaced else wanted
+            admitted.doubts += (f"{tightest[1].quota.ref} may have refused some pods of {admitted.ref}",)
+        return wanted
 
     def _unstated(self, admitted: Admitted) -> Iterator[Unstated]:
         spec = admitted.pod.spec

@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from functools import partial
 
 from schedlint.scheduler.cycle import Cycle
-from schedlint.scheduler.masks import mask_of
 from schedlint.scheduler.plugins.pod_topology_spread import Skew, spreads
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Admitted, Need
-from schedlint.simulation.apply import Applied, Run, seat
-from schedlint.simulation.failures import missing
+from schedlint.simulation.apply import Applied
+from schedlint.simulation.needs import replicas_in, seat, whole_demand
 from schedlint.simulation.placer import Placer
 from schedlint.simulation.proofs.prover import Prover
-from schedlint.simulation.proofs.setting import whole_demand
 from schedlint.simulation.quotas import Account
+from schedlint.simulation.run import Run
 from schedlint.simulation.stalls import Stall, stall_in_some_run, with_proof
 from schedlint.simulation.world import World
 
@@ -55,7 +54,7 @@ def roll_deployment(admitted: Admitted, placer: Placer) -> Stall | None:
     room, account = placer.world.ledger.tightest(admitted) or (surge, None)
     created, waiting = 0, list[Need]()
     while True:
-        running = created - missing(waiting)
+        running = created - replicas_in(waiting)
         retired = max(0, min(len(old), len(old) + running - (replicas - unavailable)))
         if retired:
             _retire(old, retired, admitted, placer)
@@ -64,7 +63,7 @@ def roll_deployment(admitted: Admitted, placer: Placer) -> Stall | None:
         waiting = _own(
             placer.settle([Need(admitted.next_pod, created - running)] if created > running else []), admitted
         )
-        if not retired and not added and created - missing(waiting) == running:
+        if not retired and not added and created - replicas_in(waiting) == running:
             break
     if waiting:
         return Stall(running, placer.diagnose(waiting[0]))
@@ -151,7 +150,7 @@ def rollout_stall(admitted: Admitted, applied: Applied, prover: Prover) -> Stall
     surge, unavailable = admitted.surge_and_unavailable
     # It is proved where no old pod may go first, and not even one new pod can join the old ones.
     if admitted.is_daemon and surge and not admitted.pod.affinity and not spreads(admitted.pod, hard=True):
-        nodes = mask_of(applied.main.state.nodes_of.get(admitted.pod, ())) & ~applied.world.nodes.standby
+        nodes = applied.main.state.holding(admitted.pod) & ~applied.world.nodes.standby
         extra = Need(admitted.next_pod, 1 if stall.account else nodes.bit_count(), nodes)
         return with_proof(stall, admitted, [extra], applied, prover)
     if admitted.workload.controller == "Deployment" and not unavailable:

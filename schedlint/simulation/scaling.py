@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from schedlint.simulation.admitted import Admitted
-from schedlint.simulation.apply import Applied, Run
-from schedlint.simulation.failures import missing
+from schedlint.simulation.apply import Applied
+from schedlint.simulation.needs import replicas_in
 from schedlint.simulation.proofs.prover import Prover
+from schedlint.simulation.run import Run
 from schedlint.simulation.stalls import Stall, stall_in_some_run, with_proof
 
 
@@ -19,7 +20,7 @@ def scale_stall(admitted: Admitted, replicas: int, applied: Applied, prover: Pro
         with run.state.trial():
             left = run.placer.fork().settle(admitted.needs(start, allowed))
             if left := [need for need in left if world.admitted_of[need.pod] is admitted]:
-                return Stall(allowed - missing(left), run.placer.diagnose(left[0]))
+                return Stall(allowed - replicas_in(left), run.placer.diagnose(left[0]))
         return Stall(allowed, account=account) if allowed < replicas else None
 
     stall = stall_in_some_run(applied, admitted, attempt)

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from schedlint.simulation.admitted import Admitted, Need
-from schedlint.simulation.apply import Applied, Run
+from schedlint.simulation.apply import Applied
 from schedlint.simulation.diagnosis import Diagnosis
+from schedlint.simulation.needs import replicas_in, whole_demand
 from schedlint.simulation.proofs.prover import Prover
-from schedlint.simulation.proofs.setting import whole_demand
 from schedlint.simulation.quotas import Account
+from schedlint.simulation.run import Run
 
 _MOST_BYSTANDERS = 200
 
@@ -41,7 +42,7 @@ def with_proof(stall: Stall, admitted: Admitted, extra: Sequence[Need], applied:
     """Prove that these pods cannot be added to the workload's own, while all the others run."""
     if stall.account is not None:
         each = dict(applied.world.ledger.costs(admitted))[stall.account]
-        proved = stall.account.lasting + each * sum(need.replicas for need in extra) > stall.account.hard
+        proved = stall.account.lasting + each * replicas_in(extra) > stall.account.hard
         return stall._replace(proved=proved, doubts=admitted.doubts)
     if not stall.always:
         return stall

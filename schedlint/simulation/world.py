@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 
 from schedlint.kube.cluster import Cluster
@@ -16,7 +16,7 @@ from schedlint.scheduler.plugins import node_affinity, node_name, node_unschedul
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.pod_index import PodIndex
 from schedlint.scheduler.state import State
-from schedlint.simulation.admitted import Admitted
+from schedlint.simulation.admitted import Admitted, Need
 from schedlint.simulation.budgets import Budgets
 from schedlint.simulation.pod_factory import PodFactory
 from schedlint.simulation.quotas import Ledger
@@ -76,7 +76,7 @@ class World:
 
     def _spread_unknowns(self) -> None:
         """A workload that must follow one whose fate is unknown has an unknown fate too."""
-        waiting = [each for each in self.own.values() if each.unknowns or uses_other_scheduler(each)]
+        waiting = [each for each in self.own.values() if each.unknowns or each.uses_other_scheduler]
         for leader in waiting:
             for _, holders in self.pods.followed_by.get(leader.pod, ()):
                 for follower in dict.fromkeys(self.admitted_of[pod] for pod in holders.pods):
@@ -88,18 +88,24 @@ class World:
     @cached_property
     def scheduled(self) -> list[Admitted]:
         """The manifests' workloads whose pods reach a scheduler that is modelled."""
-        return [each for each in self.own.values() if each.is_simulated and not uses_other_scheduler(each)]
+        return [each for each in self.own.values() if each.is_simulated and not each.uses_other_scheduler]
 
     @cached_property
     def daemons(self) -> list[Admitted]:
         """The DaemonSets that a new node gets."""
         everyone = (*self.residents, *self.own.values())
         wanted = [each for each in everyone if each.daemon_nodes and each.created == each.desired]
-        return [each for each in wanted if not each.unknowns and not uses_other_scheduler(each)]
+        return [each for each in wanted if not each.unknowns and not each.uses_other_scheduler]
 
     @cached_property
     def budgets(self) -> Budgets:
         return Budgets(self)
+
+    def by_workload(self, needs: Iterable[Need]) -> dict[Admitted, list[Need]]:
+        found: dict[Admitted, list[Need]] = {}
+        for need in needs:
+            found.setdefault(self.admitted_of[need.pod], []).append(need)
+        return found
 
     def inventory_without(self, owners: Container[ObjectRef]) -> Objects:
         """The inventory's objects, less these workloads and their pods."""
@@ -121,7 +127,3 @@ class World:
         """The nodes that the pod's name, selector, affinity and tolerations admit, whatever their size or load."""
         constraints = [each for plugin in _ADMITTING_PLUGINS for each in plugin.constraints(pod, self._blank)]
         return self.nodes.all & ~union(each.fixed for each in constraints)
-
-
-def uses_other_scheduler(admitted: Admitted) -> bool:
-    return any(problem.rule == "unknown-scheduler" for problem in admitted.problems)

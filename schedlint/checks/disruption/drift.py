@@ -15,7 +15,7 @@ from schedlint.scheduler.plugins import inter_pod_affinity, node_affinity, taint
 from schedlint.scheduler.plugins.pod_topology_spread import Skew, spreads
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Admitted
-from schedlint.simulation.apply import seat
+from schedlint.simulation.needs import seat
 from schedlint.simulation.skew import is_uneven
 
 RULE = "placement-drift"

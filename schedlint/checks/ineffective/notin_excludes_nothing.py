@@ -8,7 +8,7 @@ from schedlint.checks.finding import Finding
 from schedlint.checks.near_miss import is_misspelling, means_present, misspelling_of, short_name
 from schedlint.checks.phrases import nodes_named, values_text
 from schedlint.checks.sites import Expression, expressions, is_unsettled
-from schedlint.checks.written.future_nodes import known_values, may_appear, unknown_keys
+from schedlint.checks.written.future_nodes import known_values, may_appear
 from schedlint.checks.written.node_labels import REPLACED_BY, USUAL_VALUES
 from schedlint.checks.written.subject import Spec, spec_checks
 from schedlint.kube.selectors import Requirement
@@ -20,7 +20,7 @@ def check(subject: Spec) -> Iterator[Finding]:
     world = subject.context.world
     for each in expressions(subject.spec):
         requirement, excluded = each.requirement, each.requirement._replace(operator="In")
-        if requirement.operator != "NotIn" or is_unsettled(requirement) or requirement.key in unknown_keys(world.nodes):
+        if requirement.operator != "NotIn" or is_unsettled(requirement) or requirement.key in world.nodes.unknown_keys:
             continue
         if found := misspelt_value(subject, each) or _misspelt_key(subject, each):
             yield found

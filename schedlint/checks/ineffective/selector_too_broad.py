@@ -16,10 +16,10 @@ from schedlint.kube.objects import Objects
 from schedlint.kube.selectors import LabelSelector, Requirement
 from schedlint.kube.words import counted
 from schedlint.kube.workloads import Workload
-from schedlint.scheduler.masks import mask_of
 from schedlint.scheduler.pod import PodSelector
 from schedlint.simulation.admitted import Admitted
-from schedlint.simulation.apply import Applied, Run
+from schedlint.simulation.apply import Applied
+from schedlint.simulation.run import Run
 from schedlint.simulation.world import World
 
 RULE = "selector-too-broad"
@@ -114,7 +114,7 @@ def _bunching(broad: Broad, run: Run | None, world: World) -> str:
     if run is None or broad.rule.kind != SPREAD or not broad.rule.required:
         return ""
     topology, placed = world.nodes.topology(key), run.state.placed(pod)
-    used, usable = topology.count(mask_of(run.state.nodes_of.get(pod, ()))), world.reachable(pod) & run.state.present
+    used, usable = topology.count(run.state.holding(pod)), world.reachable(pod) & run.state.present
     if used == 1 and placed > pod.spec.spread[int(broad.rule.path[-1])].max_skew and topology.count(usable) > 1:
         return f"the others' pods even out the count, so all {placed} replicas can land in one domain"
     return ""

@@ -9,7 +9,7 @@ from schedlint.checks.finding import Finding
 from schedlint.checks.near_miss import is_misspelling, misspelling_of, short_name, vendor
 from schedlint.checks.phrases import listed, nodes_named
 from schedlint.checks.sites import ANTI_AFFINITY, TopologyRule
-from schedlint.checks.written.future_nodes import may_appear, unknown_keys
+from schedlint.checks.written.future_nodes import may_appear
 from schedlint.checks.written.node_labels import REPLACED_BY, WELL_KNOWN
 from schedlint.checks.written.subject import Spec, spec_checks
 from schedlint.kube.selectors import Requirement
@@ -56,7 +56,7 @@ def _consequence(rule: TopologyRule) -> str:
 def _on_no_node(subject: Spec, rule: TopologyRule) -> Iterator[Finding]:
     world, key = subject.context.world, rule.key
     at = subject.at((*rule.path, "topologyKey"), "no node has this label")
-    if key in unknown_keys(world.nodes):
+    if key in world.nodes.unknown_keys:
         return
     if subject.admitted and world.nodes.all and not may_appear(world, Requirement(key, "Exists")):
         keys = world.nodes.label_keys

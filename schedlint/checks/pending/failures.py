@@ -110,7 +110,7 @@ def finding_for(failure: Failure, context: Context) -> Finding:
     # Without `replicas`, apply starts one pod; the rest come when the autoscaler acts.
     is_scaled = subject.autoscaler and not workload.replicas_written and failure.missing < subject.desired
     finding = finding._replace(outcome="scale-stalls") if is_scaled else finding
-    has_new_rival = any(each.update is None or not each.update.stays_whole for each in failure.rivals)
+    has_new_rival = not all(each.stays_whole for each in failure.rivals)
     if has_new_rival or (subject.runs_already and not subject.seats):
         return finding
     return for_update(finding, subject, f"a new pod {'will' if failure.is_certain else 'is likely to'} stay Pending")

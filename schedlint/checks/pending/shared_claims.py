@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.phrases import listed, nodes_named
-from schedlint.scheduler.masks import mask_of
 from schedlint.scheduler.plugins.volume_restrictions import claim_users
 
 RULE = "volume-conflict"
@@ -21,9 +20,7 @@ def check(context: Context) -> Iterator[Finding]:
                 continue
             seen.add(claim.ref)
             users = claim_users(claim, context.applied.main.state).pods
-            spans = (
-                mask_of(n for pod in users for n in run.state.nodes_of.get(pod, ())) for run in context.applied.runs
-            )
+            spans = (run.state.holding(*users) for run in context.applied.runs)
             if nodes := next((each for each in spans if each.bit_count() > 1), 0):
                 owners = dict.fromkeys(pod.owner for pod in users)
                 yield Finding(

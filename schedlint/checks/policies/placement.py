@@ -13,7 +13,7 @@ from schedlint.checks.phrases import listed, nodes_named
 from schedlint.checks.policies.matching import Matcher, requirements
 from schedlint.checks.policies.violation import not_checked, violation
 from schedlint.checks.sites import NODE_TERMS
-from schedlint.checks.written.future_nodes import providers, unknown_keys
+from schedlint.checks.written.future_nodes import providers
 from schedlint.kube.selectors import Requirement
 from schedlint.kube.words import counted
 from schedlint.scheduler.masks import mask_where, union
@@ -56,7 +56,7 @@ class _Placement:
     def blind_spots(self) -> Iterator[str]:
         index = self._world.nodes
         for key in dict.fromkeys((*(each.key for each in self._never + self._only), *self._domains)):
-            if key in unknown_keys(index):
+            if key in index.unknown_keys:
                 yield f"the inventory does not give every node's {key} label"
         for each in self._never:
             values = index.topology(each.key).values
@@ -84,7 +84,7 @@ class _Placement:
     def _forbid(self, admitted: Admitted, reach: int, wrong: Requirement, words: str, fix: str) -> Iterator[Finding]:
         index = self._world.nodes
         nodes = reach & index.meeting(wrong)
-        if wrong.key in unknown_keys(index):
+        if wrong.key in index.unknown_keys:
             nodes &= index.topology(wrong.key).labelled
         pools = providers(self._world.cluster, admitted.pod.spec, wrong)
         if nodes or pools:
@@ -93,7 +93,7 @@ class _Placement:
 
     def _count_domains(self, admitted: Admitted, reach: int, key: str, fewest: int) -> Iterator[Finding]:
         world, topology = self._world, self._world.nodes.topology(key)
-        if topology.count(reach) >= fewest or key in unknown_keys(world.nodes):
+        if topology.count(reach) >= fewest or key in world.nodes.unknown_keys:
             return
         values = [topology.values[domain] for domain in topology.domains(reach)]
         if self._pools_make_up(admitted, key, values, fewest):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from schedlint.kube.cluster import Cluster
 from schedlint.kube.nodes import Provisioner
@@ -30,15 +29,9 @@ def providers(cluster: Cluster, spec: PodSpec, *also: Requirement) -> list[Provi
     return [pool for pool in cluster.provisioners if could_host(pool, pod)]
 
 
-@lru_cache(maxsize=1)
-def unknown_keys(index: NodeIndex) -> frozenset[str]:
-    """The labels that some node may carry with a value that the inventory does not give."""
-    return frozenset().union(*{node.unknown_labels for node in index.nodes})
-
-
 def may_appear(world: World, *requirements: Requirement) -> bool:
     """Whether a node might meet these requirements, although none is known to."""
-    if any(each.key in unknown_keys(world.nodes) for each in requirements):
+    if any(each.key in world.nodes.unknown_keys for each in requirements):
         return True
     return bool(providers(world.cluster, _GOES_ANYWHERE, *requirements))
 

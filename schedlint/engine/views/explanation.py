@@ -17,12 +17,11 @@ from schedlint.kube.refs import ObjectRef
 from schedlint.kube.words import some
 from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.events import GATED
-from schedlint.scheduler.masks import mask_of
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import ANYWHERE, Admitted, Need
-from schedlint.simulation.apply import Applied, Run
+from schedlint.simulation.apply import Applied
 from schedlint.simulation.diagnosis import Cause, diagnose
-from schedlint.simulation.world import uses_other_scheduler
+from schedlint.simulation.run import Run
 
 _NO_INVENTORY = "there is no inventory, so no node is known: pass --inventory FILE"
 _CANNOT_SCORE = "a preferred node affinity term cannot be parsed, so scoring fails wherever several nodes fit"
@@ -76,7 +75,7 @@ def explain(target: Prepared, ref: ObjectRef, report: Report) -> Data:
         "event": GATED if admitted.pod.spec.gates else None,
     }
     is_refused = admitted.desired and not admitted.created
-    if is_refused or admitted.unknowns or uses_other_scheduler(admitted):
+    if is_refused or admitted.unknowns or admitted.uses_other_scheduler:
         return view
     if target.cluster is None:
         return view | {"remarks": [*view["remarks"], _NO_INVENTORY]}
@@ -120,7 +119,7 @@ def _scheduling(admitted: Admitted, verdict: str, applied: Applied) -> Data:
 
 
 def _placement(admitted: Admitted, run: Run, group_of: Sequence[str]) -> Data:
-    nodes, placed = run.state.nodes.nodes, outcomes.replicas_by_node(admitted.pods, run.state)
+    nodes, placed = run.state.nodes.nodes, run.state.replicas_by_node(admitted.pods)
     names, zones = [node.name for node in nodes], [zone_of(node) for node in nodes]
     places: dict[tuple[str, str], dict[str, int]] = {}
     for node, count in sorted(placed.items()):
@@ -138,7 +137,7 @@ def _pending(admitted: Admitted, need: Need, run: Run, group_of: Sequence[str]) 
     state = run.state
     cycle, diagnosis = Cycle(need.pod, state), diagnose(need, state)
     # A DaemonSet's pod is not tried on the nodes that have theirs.
-    served = mask_of(state.nodes_of.get(need.pod, ())) if admitted.is_daemon else 0
+    served = state.holding(need.pod) if admitted.is_daemon else 0
     cannot_score = diagnosis.cause is Cause.SCORING
     position = admitted.ordinals.index(need.pod) if need.pod in admitted.ordinals else run.placed(admitted)
     return {

@@ -13,23 +13,14 @@ from schedlint.engine.views.words import Data
 from schedlint.kube.quantity import describe_quantity
 from schedlint.kube.words import counted
 from schedlint.scheduler.masks import members
-from schedlint.scheduler.pod import Pod
-from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.apply import Applied
 from schedlint.simulation.placer import Eviction, Placer
 from schedlint.simulation.quotas import Ledger
-from schedlint.simulation.world import World, uses_other_scheduler
+from schedlint.simulation.world import World
 
 # In nodes scored, for all pods together.
 _EFFORT = 1_000_000
-
-
-def replicas_by_node(pods: Iterable[Pod], state: State) -> Counter[int]:
-    placed: Counter[int] = Counter()
-    for pod in pods:
-        placed.update(state.nodes_of.get(pod, {}))
-    return placed
 
 
 def left_to_provisioners(admitted: Admitted, placer: Placer) -> dict[str, int]:
@@ -48,7 +39,7 @@ def scored_fully(context: Context) -> Context:
 
 def status_of(admitted: Admitted, verdict: str, *, placed: int, desired: int) -> str:
     """The verdict of `check`, told more finely, and with the counts that a what-if has left."""
-    if verdict in ("unknown", "rejected") or uses_other_scheduler(admitted):
+    if verdict in ("unknown", "rejected") or admitted.uses_other_scheduler:
         return verdict
     if not desired:
         return "idle"

@@ -22,10 +22,9 @@ from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.events import first_rejections
 from schedlint.scheduler.masks import members
 from schedlint.simulation.admitted import Admitted, Need
-from schedlint.simulation.apply import Run
 from schedlint.simulation.diagnosis import event_of
-from schedlint.simulation.failures import missing
-from schedlint.simulation.world import uses_other_scheduler
+from schedlint.simulation.needs import replicas_in
+from schedlint.simulation.run import Run
 
 _NO_INVENTORY = (
     "simulate needs an inventory: pass --inventory FILE, or set `inventory` in .schedlint.yaml "
@@ -74,9 +73,7 @@ class _Survey:
         nodes = self._world.nodes.nodes
         self._names, self._zones = [node.name for node in nodes], [zone_of(node) for node in nodes]
         self._groups, self._resources = group_names(nodes), shown_resources(self._world)
-        self._waiting: dict[Admitted, list[Need]] = {}
-        for need in waiting:
-            self._waiting.setdefault(self._world.admitted_of[need.pod], []).append(need)
+        self._waiting = self._world.by_workload(waiting)
 
     def view(self, target: Prepared, verdicts: Mapping[Admitted, str]) -> Data:
         state, world = self._state, self._world
@@ -130,12 +127,12 @@ class _Survey:
 
     def _workload(self, admitted: Admitted, verdict: str) -> Data:
         run, state = self._run, self._state
-        on_nodes = outcomes.replicas_by_node(admitted.pods, state)
+        on_nodes = state.replicas_by_node(admitted.pods)
         up = {node: count for node, count in on_nodes.items() if not state.lost >> node & 1}
         placed = run.placed(admitted) - (on_nodes.total() - sum(up.values()))
         desired = run.desired(admitted) - (admitted.daemon_nodes & state.lost).bit_count()
         status = outcomes.status_of(admitted, verdict, placed=placed, desired=desired)
-        is_down = status == "pending" and admitted not in self._waiting and not uses_other_scheduler(admitted)
+        is_down = status == "pending" and admitted not in self._waiting and not admitted.uses_other_scheduler
         later = ["its pods come and go, so they are tried last and hold no room"] * admitted.runs_later
         return {
             "object": admitted.ref.id,
@@ -183,4 +180,4 @@ class _Survey:
                 {"nodes": beyond.bit_count(), "detail": f"its volume was made in zone {zones}, and stays there"}
             )
             event = ""  # the scheduler would count a volume that no manifest shows
-        return {"object": admitted.ref.id, "pods": missing(needs), "event": event or None, "reasons": reasons}
+        return {"object": admitted.ref.id, "pods": replicas_in(needs), "event": event or None, "reasons": reasons}

@@ -10,7 +10,6 @@ from schedlint.checks.context import Context
 from schedlint.engine.prepare import Prepared
 from schedlint.engine.views.naming import find_workload
 from schedlint.engine.views.nodes import pods_by
-from schedlint.engine.views.outcomes import replicas_by_node
 from schedlint.engine.views.words import Data
 from schedlint.kube.objects import Objects
 from schedlint.kube.problem import InputError
@@ -22,8 +21,9 @@ from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.state import State
 from schedlint.simulation import outages
 from schedlint.simulation.admitted import Need
-from schedlint.simulation.apply import Run
 from schedlint.simulation.budgets import Budget
+from schedlint.simulation.needs import still_wanted
+from schedlint.simulation.run import Run
 from schedlint.simulation.world import World
 
 _MOST_REPLICAS = 2**31 - 1
@@ -129,18 +129,9 @@ def disrupt(run: Run, what_ifs: WhatIfs) -> Aftermath:
                 if pod in state.pods_on[node]
             ]
     if steps:
-        waiting = placer.settle(_still_wanted(waiting, state.lost))
+        waiting = placer.settle(still_wanted(waiting, state.lost))
     waiting += [need for admitted, needs in run.waiting.items() if admitted.runs_later for need in needs]
     return Aftermath(steps, waiting, _moved(before, state, world) if steps else [], refused, down)
-
-
-def _still_wanted(needs: Iterable[Need], lost: int) -> list[Need]:
-    """A DaemonSet's pod for a lost node is no loss."""
-    return [
-        Need(need.pod, (need.within & ~lost).bit_count(), need.within & ~lost) if need.pod.pinned else need
-        for need in needs
-        if not need.pod.pinned or need.within & ~lost
-    ]
 
 
 def _down(needs: Iterable[Need], world: World) -> list[Data]:
@@ -169,7 +160,7 @@ def _moved(before: State, after: State, world: World) -> list[Data]:
     names = [node.name for node in world.nodes.nodes]
     moves = []
     for admitted in (*world.own.values(), *world.residents):
-        old, new = replicas_by_node(admitted.pods, before), replicas_by_node(admitted.pods, after)
+        old, new = before.replicas_by_node(admitted.pods), after.replicas_by_node(admitted.pods)
         if new - old and not admitted.is_daemon:
             moves.append(
                 {"object": admitted.ref.id, "from": pods_by(names, old - new), "to": pods_by(names, new - old)}

@@ -13,7 +13,8 @@ from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.state import State
 from schedlint.simulation.admitted import Admitted, Need
-from schedlint.simulation.apply import Applied, seat
+from schedlint.simulation.apply import Applied
+from schedlint.simulation.needs import seat
 from schedlint.simulation.proofs.contest import Entry, Proof, members_of
 from schedlint.simulation.proofs.group_bounds import group_proofs
 from schedlint.simulation.proofs.search import Steps, is_hopeless

@@ -7,12 +7,13 @@ from functools import cache
 
 from schedlint.scheduler.cycle import Cycle, assume
 from schedlint.scheduler.framework import Constraint
-from schedlint.scheduler.masks import mask_of, members, union
+from schedlint.scheduler.masks import members, union
 from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.plugins.pod_topology_spread import Skew
 from schedlint.scheduler.pod import Pod, PodSelector, Spread
 from schedlint.simulation.admitted import Admitted, Need
-from schedlint.simulation.apply import Applied, first_needs, seat
+from schedlint.simulation.apply import Applied
+from schedlint.simulation.needs import first_needs, seat, whole_demand
 from schedlint.simulation.proofs.contest import Entry
 from schedlint.simulation.proofs.search import can_strand
 from schedlint.simulation.provisioning import could_host
@@ -21,14 +22,6 @@ from schedlint.simulation.world import World
 Demands = Mapping[Admitted, Sequence[Need]]
 
 _ABOVE_ALL = 2**31
-
-
-def whole_demand(admitted: Admitted, nodes: NodeIndex) -> list[Need]:
-    """Every replica, wherever it runs now."""
-    if not admitted.is_daemon:
-        return admitted.needs()
-    wanted = admitted.daemon_nodes & ~nodes.standby
-    return [Need(admitted.pod, wanted.bit_count(), wanted)] if wanted else []
 
 
 def _can_strand(floating: Sequence[Admitted], world: World) -> bool:
@@ -124,9 +117,7 @@ class Setting:
     def _fix_daemons_on_standby(self) -> None:
         for daemon in self.world.daemons if self.state.nodes.standby else ():
             if not daemon.own:
-                nodes = (
-                    daemon.daemon_nodes & self.state.nodes.standby & ~mask_of(self.state.nodes_of.get(daemon.pod, ()))
-                )
+                nodes = daemon.daemon_nodes & self.state.nodes.standby & ~self.state.holding(daemon.pod)
                 self._fix(daemon, Cycle(daemon.pod, self.state).feasible(nodes))
 
     def lose(self, nodes: int) -> None:
