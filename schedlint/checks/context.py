@@ -62,6 +62,11 @@ class Context:
         whole = [each for each in self.world.scheduled if each.created == each.desired and not each.runs_later]
         return dict.fromkeys(each for each in whole if each not in failing and each not in self.applied.main.waiting)
 
+    @property
+    def updated(self) -> list[Admitted]:
+        """Those of `running` whose controller replaces their pods at an update."""
+        return [each for each in self.running if each.is_updated_in_place]
+
 
 class Check(NamedTuple):
     """A check of the manifests as a whole. It runs if any of `rules` is on."""

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from schedlint.checks import updates
 from schedlint.checks.context import AnyCheck
-from schedlint.checks.disruption import drains, drift, failover, placement, stalls
+from schedlint.checks.disruption import drains, failover, stalls
 from schedlint.checks.ineffective import registry as ineffective
 from schedlint.checks.pending import contradictions, failures, shared_claims
-from schedlint.checks.rejected import admission, claim_sizes, namespaces, quotas
+from schedlint.checks.rejected import admission, claim_sizes, immutable_fields, namespaces, quotas, second_default
 from schedlint.checks.risky import registry as risky
 
+# These are run again on each candidate fix.
 SIMULATED: tuple[AnyCheck, ...] = (
     *admission.CHECKS,
     *claim_sizes.CHECKS,
@@ -23,10 +23,9 @@ SIMULATED: tuple[AnyCheck, ...] = (
 )
 CHECKS: tuple[AnyCheck, ...] = (
     *SIMULATED,
-    *updates.CHECKS,
+    *immutable_fields.CHECKS,
+    *second_default.CHECKS,
     *shared_claims.CHECKS,
-    *placement.CHECKS,
-    *drift.CHECKS,
     *ineffective.CHECKS,
     *risky.CHECKS,
 )

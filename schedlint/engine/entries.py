@@ -25,7 +25,7 @@ class Entry(NamedTuple):
         return (*self.document.problems, *self.read.problems)
 
 
-class Applied(NamedTuple):
+class Standing(NamedTuple):
     """What is left once entries are applied in order. `refused` has only objects that no entry created."""
 
     manifests: Objects
@@ -37,16 +37,16 @@ class Applied(NamedTuple):
         return {ref: entry.document for ref, entry in self.entries.items()}
 
 
-def apply(entries: Iterable[Entry]) -> Applied:
+def apply(entries: Iterable[Entry]) -> Standing:
     """A later definition replaces an earlier one, unless the API server refuses it."""
-    standing: dict[ObjectRef, Entry] = {}
+    by_ref: dict[ObjectRef, Entry] = {}
     for entry in entries:
-        earlier = standing.get(entry.ref)
+        earlier = by_ref.get(entry.ref)
         if not (entry.read.refused and earlier and not earlier.read.refused):
-            standing[entry.ref] = entry
-    reads = [entry.read for entry in standing.values()]
-    return Applied(
+            by_ref[entry.ref] = entry
+    reads = [entry.read for entry in by_ref.values()]
+    return Standing(
         Objects.of(read.value for read in reads if read.value is not None and not read.refused),
         Objects.of(read.value for read in reads if read.value is not None and read.refused),
-        standing,
+        by_ref,
     )

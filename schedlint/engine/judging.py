@@ -10,7 +10,7 @@ from schedlint.checks.finding import Finding, finding_from
 from schedlint.checks.run import Analysis, analyse
 from schedlint.engine.alternatives import Variant
 from schedlint.engine.crashes import internal_error
-from schedlint.engine.entries import Applied, Entry, apply
+from schedlint.engine.entries import Entry, Standing, apply
 from schedlint.engine.loading import Loaded
 from schedlint.engine.result import InternalError, WorkloadRow
 from schedlint.engine.selection import Selection
@@ -68,13 +68,13 @@ class Judge:
                     observe(index, context)
 
     def _judge(self, variant: Variant) -> Context:
-        applied = apply((*variant.context, *variant.own))
-        analysis = self._analyse(applied)
+        standing = apply((*variant.context, *variant.own))
+        analysis = self._analyse(standing)
         own = {entry.ref for entry in variant.own}
-        self.rows += self._rows(analysis, applied, own)
-        self.found += filter(self._is_wanted, self._problems(variant.own, applied, analysis))
+        self.rows += self._rows(analysis, standing, own)
+        self.found += filter(self._is_wanted, self._problems(variant.own, standing, analysis))
         found = [
-            Judged(finding, applied.entries[finding.at.ref], applied.entries)
+            Judged(finding, standing.entries[finding.at.ref], standing.entries)
             for finding in analysis.findings
             if finding.rule in self._rules
         ]
@@ -82,25 +82,25 @@ class Judge:
             found = [judged for judged in found if any(party.ref in own for party in judged.parties)]
         if len(self._loaded.variants) > 1:
             found = self._proved_in_one_file(found, variant)
-        self.found += self._with_fixes(list(filter(self._is_wanted, found)), analysis, applied)
+        self.found += self._with_fixes(list(filter(self._is_wanted, found)), analysis, standing)
         return analysis.context
 
-    def _analyse(self, applied: Applied) -> Analysis:
+    def _analyse(self, standing: Standing) -> Analysis:
         options = self._options._replace(
-            refused=applied.refused, document=lambda ref: applied.entries[ref].document.data
+            refused=standing.refused, document=lambda ref: standing.entries[ref].document.data
         )
         try:
-            analysis = analyse(applied.manifests, self._loaded.cluster, options)
+            analysis = analyse(standing.manifests, self._loaded.cluster, options)
         except InputError:
             raise
         except Exception as error:
             analysis = Analysis(Context(Objects.of(), None, options), [], [], {}, [("all", None, error)])
         for rules, ref, crash in analysis.crashes:
-            entry = applied.entries.get(ref) if ref else None
+            entry = standing.entries.get(ref) if ref else None
             self.errors.append(internal_error(rules, entry.document.file if entry else self._where(), ref, crash))
         return analysis
 
-    def _with_fixes(self, found: list[Judged], analysis: Analysis, applied: Applied) -> list[Judged]:
+    def _with_fixes(self, found: list[Judged], analysis: Analysis, standing: Standing) -> list[Judged]:
         causes = [index for index, judged in enumerate(found) if self._may_have_fixes(judged.finding)]
         if not (causes := causes[: self._fixes_left]):
             return found
@@ -110,7 +110,7 @@ class Judge:
             from schedlint.engine.checked_fixes import with_checked_fixes
 
             analysis = analysis._replace(findings=findings)
-            findings = with_checked_fixes(analysis, applied.documents, self._loaded.read_options, len(causes))
+            findings = with_checked_fixes(analysis, standing.documents, self._loaded.read_options, len(causes))
         except Exception as error:
             self.errors.append(internal_error("checked fixes", self._where(), None, error))
         for index, finding in zip(causes, findings, strict=True):
@@ -127,20 +127,20 @@ class Judge:
     def _severity(self, finding: Finding) -> str:
         return finding.severity or self._rules[finding.rule].severity
 
-    def _rows(self, analysis: Analysis, applied: Applied, own: set[ObjectRef]) -> Iterator[WorkloadRow]:
+    def _rows(self, analysis: Analysis, standing: Standing, own: set[ObjectRef]) -> Iterator[WorkloadRow]:
         rows = {row.ref: (row.desired, row.placed, row.verdict, row.event) for row in analysis.rows}
-        for ref, entry in applied.entries.items():
+        for ref, entry in standing.entries.items():
             if ref in own and (ref in rows or entry.read.is_workload):
                 row = rows.get(ref) or (entry.read.desired, 0, "rejected" if entry.read.refused else "unknown", None)
                 yield WorkloadRow(ref, self._loaded.target.name, *row, entry.document.file)
 
-    def _problems(self, entries: Sequence[Entry], applied: Applied, analysis: Analysis) -> Iterator[Judged]:
+    def _problems(self, entries: Sequence[Entry], standing: Standing, analysis: Analysis) -> Iterator[Judged]:
         for entry in entries:
             for problem in entry.problems:
                 if problem.rule in self._rules:
                     related = analysis.consequences.get(entry.ref, ()) if problem.severity == "error" else ()
                     yield Judged(
-                        finding_from(problem, entry.ref, related), entry, applied.entries, is_about_reading=True
+                        finding_from(problem, entry.ref, related), entry, standing.entries, is_about_reading=True
                     )
 
     def _proved_in_one_file(self, found: list[Judged], variant: Variant) -> list[Judged]:

@@ -59,17 +59,17 @@ def _variants(loaded: Loaded, contexts: Mapping[int, Context]) -> Iterator[Prepa
     broken = tuple(item for source in loaded.sources for item in source.broken)
     for index, variant in enumerate(loaded.variants):
         if variant.own or broken:
-            applied = apply((*variant.context, *variant.own))
+            standing = apply((*variant.context, *variant.own))
             yield Prepared(
                 name=f"{loaded.target.name} ({variant.own[0].unit})" if index else loaded.target.name,
                 cluster=loaded.cluster,
-                manifests=applied.manifests,
-                refused=applied.refused,
-                problems=_refusals(applied.entries),
-                documents=applied.documents,
+                manifests=standing.manifests,
+                refused=standing.refused,
+                problems=_refusals(standing.entries),
+                documents=standing.documents,
                 broken=() if index else broken,
                 own=frozenset(entry.ref for entry in variant.own),
-                context=contexts.get(index) or Context(applied.manifests, loaded.cluster, Options()),
+                context=contexts.get(index) or Context(standing.manifests, loaded.cluster, Options()),
             )
 
 

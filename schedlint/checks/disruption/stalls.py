@@ -8,19 +8,16 @@ from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Evidence, Finding, Location
 from schedlint.checks.merging import merged
 from schedlint.checks.pending.explanation import explain
-from schedlint.checks.phrases import domain_noun, not_proved
+from schedlint.checks.phrases import not_proved
 from schedlint.checks.rejected.quotas import account_text
-from schedlint.checks.sites import spread_path
 from schedlint.kube.quantity import describe_quantity
 from schedlint.kube.words import counted
 from schedlint.simulation.admitted import Admitted
-from schedlint.simulation.controllers import revision_key
 from schedlint.simulation.rollouts import rollout_stall, surge_refused_by, update_stall
 from schedlint.simulation.scaling import scale_stall
-from schedlint.simulation.skew import TIE_BREAKS, skewing
 from schedlint.simulation.stalls import Stall
 
-ROLLOUT, SCALE, SKEW = "rollout-stalls", "scale-stalls", "rollout-skews-spread"
+ROLLOUT, SCALE = "rollout-stalls", "scale-stalls"
 
 
 def _with_cause(finding: Finding, admitted: Admitted, stall: Stall, short: int, context: Context) -> Finding:
@@ -76,12 +73,8 @@ def _rollout(admitted: Admitted, stall: Stall, update: str, context: Context) ->
     return _with_cause(finding, admitted, stall, 1, context)
 
 
-def _updated(context: Context) -> list[Admitted]:
-    return [each for each in context.running if each.is_updated_in_place]
-
-
 def _rollouts(context: Context) -> Iterator[Finding]:
-    for admitted in _updated(context):
+    for admitted in context.updated:
         if stall := rollout_stall(admitted, context.applied, context.prover):
             yield _rollout(admitted, stall, "it runs, but its next update", context)
         elif stall := update_stall(admitted, context.applied):
@@ -118,23 +111,7 @@ def _scale_ups(context: Context) -> Iterator[Finding]:
             yield _with_cause(finding, admitted, stall, scaler.maximum - stall.reached, context)
 
 
-def skews(context: Context) -> Iterator[Finding]:
-    for admitted in _updated(context):
-        if admitted.workload.controller == "Deployment" and (found := skewing(admitted, context.applied)):
-            rule, path = found.spread.rule, (*admitted.workload.spec_path, *spread_path(found.spread))
-            yield Finding(
-                SKEW,
-                f"an update {'leaves' if found.always else 'can leave'} its pods uneven over "
-                f"{counted(found.domains, domain_noun(rule.topology_key))}",
-                Location(admitted.ref, (*path, "labelSelector"), "this counts the old pods too, which then go"),
-                "warning" if found.always else "note",
-                notes=(f"it did so in each of {TIE_BREAKS} simulated updates",) if found.always else (),
-                fixes=(f"add matchLabelKeys: [{revision_key(admitted.workload)}]",),
-            )
-
-
 CHECKS = (
     Check((ROLLOUT,), lambda context: merged(_rollouts(context)), needs_inventory=True),
     Check((SCALE,), lambda context: merged(_scale_ups(context)), needs_inventory=True),
-    Check((SKEW,), skews, needs_inventory=True),
 )

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schedlint.checks.already_running import for_update
 from schedlint.checks.context import Context, WorkloadCheck
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.phrases import domain_noun
 from schedlint.checks.sites import ANTI_AFFINITY_TERMS, NODE_TERMS
-from schedlint.checks.updates import for_update
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.problem import FieldPath
 from schedlint.kube.refs import ObjectRef

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schedlint.checks.already_running import for_update
 from schedlint.checks.consequences import awaited_refusal
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Evidence, Finding, Location
@@ -11,7 +12,6 @@ from schedlint.checks.merging import merged
 from schedlint.checks.pending.contradictions import contradiction
 from schedlint.checks.pending.explanation import explain
 from schedlint.checks.phrases import domain_noun, listed, nodes_named, not_proved
-from schedlint.checks.updates import for_update
 from schedlint.kube.problem import has_error
 from schedlint.kube.quantity import PODS, describe_quantity
 from schedlint.kube.words import counted

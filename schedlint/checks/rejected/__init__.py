@@ -1,1 +1,1 @@
-"""The checks for pods that admission refuses."""
+"""The checks for objects and pods that the cluster refuses."""

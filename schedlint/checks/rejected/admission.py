@@ -1,21 +1,20 @@
-"""What admission objects to in one workload, and what keeps its verdict from being known."""
+"""What admission objects to in one workload."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schedlint.checks.already_running import for_update
 from schedlint.checks.consequences import consequences, refused_reference
 from schedlint.checks.context import Context, WorkloadCheck
-from schedlint.checks.finding import Evidence, Finding, Location, finding_from
-from schedlint.checks.updates import for_update
-from schedlint.kube.problem import dotted
+from schedlint.checks.finding import Evidence, Finding, finding_from
 from schedlint.simulation.admitted import Admitted
 from schedlint.simulation.claims import STORAGE_KINDS
 
 RULES = ("missing-reference", "limit-range-violation", "invalid-field", "unknown-scheduler")
 
 
-def wants_pods(admitted: Admitted, context: Context) -> bool:
+def _wants_pods(admitted: Admitted, context: Context) -> bool:
     return admitted.desired > 0 or (admitted.is_daemon and context.cluster is None)
 
 
@@ -27,16 +26,7 @@ def objections(admitted: Admitted, context: Context) -> Iterator[Finding]:
         finding = finding_from(problem, admitted.ref, related)._replace(evidence=Evidence(admitted))
         waits = problem.missing is not None and problem.missing.kind in STORAGE_KINDS
         finding = finding._replace(outcome="pending") if waits else finding
-        yield for_update(finding, admitted) if wants_pods(admitted, context) else finding._replace(severity="note")
+        yield for_update(finding, admitted) if _wants_pods(admitted, context) else finding._replace(severity="note")
 
 
-def unknowns(admitted: Admitted, context: Context) -> Iterator[Finding]:
-    if admitted.unknowns:
-        path, reason = admitted.unknowns[0]
-        more = tuple(f"also {dotted(each.path)}: {each.reason}" for each in admitted.unknowns[1:4])
-        yield Finding(
-            "not-checked", f"where its pods go is not known: {reason}", Location(admitted.ref, path), "note", notes=more
-        )
-
-
-CHECKS = (WorkloadCheck(RULES, objections), WorkloadCheck(("not-checked",), unknowns))
+CHECKS = (WorkloadCheck(RULES, objections),)

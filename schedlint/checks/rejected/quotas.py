@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schedlint.checks.already_running import for_update
 from schedlint.checks.consequences import consequences
 from schedlint.checks.context import Check, Context
 from schedlint.checks.finding import Finding, Location
 from schedlint.checks.phrases import listed, not_proved
-from schedlint.checks.updates import for_update
 from schedlint.kube.governance import ResourceQuota
 from schedlint.kube.quantity import describe_quantity
 from schedlint.kube.refs import ObjectRef

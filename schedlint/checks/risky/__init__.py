@@ -1,1 +1,1 @@
-"""Workloads that run, and invite trouble."""
+"""Workloads that invite trouble, or whose fate is not known."""

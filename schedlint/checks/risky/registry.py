@@ -5,7 +5,12 @@ from __future__ import annotations
 from schedlint.checks.context import AnyCheck
 from schedlint.checks.risky import (
     missing_requests,
+    needs_scale_up,
     node_name_bypass,
+    not_checked,
+    placement_drift,
+    preempts_others,
+    replicas_share_domain,
     suspicious_quantity,
     timed_eviction,
     tolerates_everything,
@@ -13,7 +18,12 @@ from schedlint.checks.risky import (
 
 CHECKS: tuple[AnyCheck, ...] = (
     *missing_requests.CHECKS,
+    *needs_scale_up.CHECKS,
     *node_name_bypass.CHECKS,
+    *not_checked.CHECKS,
+    *placement_drift.CHECKS,
+    *preempts_others.CHECKS,
+    *replicas_share_domain.CHECKS,
     *suspicious_quantity.CHECKS,
     *timed_eviction.CHECKS,
     *tolerates_everything.CHECKS,
