@@ -101,7 +101,8 @@ def decode_trusted(document: Document, subject: Subject) -> list[Problem]:
     if not (subject.builtin and subject.is_exact):
         return []
     is_dumped = dig(document.data, "metadata", "uid") is not None
-    skipped = _UNREAD if subject.ref.kind == "Node" else _UNEDITED if is_dumped else _UNREAD_WITH_STATUS
+    without_status = _UNEDITED if is_dumped else _UNREAD_WITH_STATUS
+    skipped = _UNREAD if subject.ref.kind == "Node" else without_status
     walk = SchemaWalk(document, meant(None), skipped, allows_unknown=is_dumped)
     walk.check(document.data, subject.builtin.type)
     return [problem for problem in walk.problems if problem.severity == "error"]

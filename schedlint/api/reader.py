@@ -59,9 +59,8 @@ def read_object(document: Document, options: ReadOptions) -> ReadResult:
         problems += dropped if is_decoded else ()
     value = _value(data, subject, in_cluster=False)
     is_mistyped = any(each.rule in _TYPE_RULES and not each.on_key and len(each.path) > 1 for each in problems)
-    if (
-        is_decoded and not is_mistyped
-    ):  # as on the server; and a field in the wrong place is not reported again as missing
+    # As on the server; and a field in the wrong place is not reported again as missing.
+    if is_decoded and not is_mistyped:
         problems += _validate(Faults(data, versions, undecided), data, subject, value)
     if (subject.group, subject.ref.kind) in BUILDERS and (note := placeholder_note(subject.ref.kind, data)):
         problems.append(note)
@@ -73,7 +72,8 @@ def _identify(data: Data, options: ReadOptions, versions: Versions) -> tuple[Sub
     api_version, kind, metadata = text(data.get("apiVersion")), text(data.get("kind")), mapping(data.get("metadata"))
     builtin, problem = resolve(api_version, kind, versions)
     group = builtin.group if builtin else group_of(api_version)
-    namespace = text(metadata.get("namespace")) or options.namespace if not builtin or builtin.namespaced else ""
+    is_namespaced = builtin is None or builtin.namespaced
+    namespace = (text(metadata.get("namespace")) or options.namespace) if is_namespaced else ""
     ref = ObjectRef(kind, namespace, text(metadata.get("name")) or text(metadata.get("generateName")))
     layout = layout_of(group, kind, () if builtin else options.custom_workloads)
     is_exact = builtin is not None and builtin.api_version == api_version
@@ -98,10 +98,13 @@ def _value(data: Data, subject: Subject, *, in_cluster: bool) -> KubeObject:
 def _other_object(subject: Subject) -> OtherObject:
     if subject.builtin:
         return OtherObject(subject.ref, subject.builtin.resource)
-    name = subject.ref.kind.lower()
-    is_consonant_y = name.endswith("y") and name[-2:-1] not in "aeiou"
-    usual_plural = f"{name[:-1]}ies" if is_consonant_y else f"{name}es" if name.endswith("s") else f"{name}s"
-    return OtherObject(subject.ref, f"{usual_plural}.{subject.group}")
+    return OtherObject(subject.ref, f"{_usual_plural(subject.ref.kind.lower())}.{subject.group}")
+
+
+def _usual_plural(name: str) -> str:
+    if name.endswith("y") and name[-2:-1] not in "aeiou":
+        return f"{name[:-1]}ies"
+    return f"{name}es" if name.endswith("s") else f"{name}s"
 
 
 def _validate(faults: Faults, data: Data, subject: Subject, value: KubeObject) -> list[Problem]:

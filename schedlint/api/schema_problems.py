@@ -60,8 +60,9 @@ def _type_fix(value: object, kind: Type) -> str:
     if kind.shape == "quantity":
         match = re.fullmatch(r"([0-9.]{1,20}) ?([KMGT])(?:i?B|i)?", value, re.IGNORECASE)
         return f"write {match[1]}{match[2].upper()}i" if match and value[-2:] != " m" else ""
-    literal = "true|false" if kind.shape == "boolean" else "-?[0-9]{1,9}" if kind.shape.startswith("int") else None
-    return f"remove the quotes: {value}" if literal and re.fullmatch(literal, value) else ""
+    is_boolean = kind.shape == "boolean" and value in ("true", "false")
+    is_integer = kind.shape.startswith("int") and re.fullmatch("-?[0-9]{1,9}", value)
+    return f"remove the quotes: {value}" if is_boolean or is_integer else ""
 
 
 def retyped_key(document: Document, path: FieldPath) -> Problem | None:

@@ -40,5 +40,7 @@ def row_of(admitted: Admitted, context: Context) -> Row:
         is_evicted = any(each.victim.owner == ref for each in run.placer.evictions)
         placed = desired if admitted.stays_whole and not is_evicted else run.placed(admitted)
         return Row(ref, run.desired(admitted), placed, "pending", event or None)
-    verdict = "rejected" if is_refused else "unknown" if run.unknown_capacity(admitted) else "fits"
+    if is_refused:
+        return Row(ref, run.desired(admitted), run.placed(admitted), "rejected")
+    verdict = "unknown" if run.unknown_capacity(admitted) else "fits"
     return Row(ref, run.desired(admitted), run.placed(admitted), verdict)

@@ -47,13 +47,17 @@ def _find(name: str, policies: Sequence[Rule]) -> Rule:
     raise InputError(no_such_rule(name, (*builtin_rules(), *by_id)))
 
 
+def _declared_in(rule: Rule) -> str:
+    return f" ({rule.file})" if rule.file else ""
+
+
 def _table(rules: Sequence[Rule]) -> Iterator[str]:
     width = max(len(rule.id) for rule in rules)
     for outcome in OUTCOMES:
         yield click.style(outcome, bold=True)
         for rule in (rule for rule in rules if rule.outcome == outcome):
             severity = click.style(f"{rule.severity:7}", fg=_COLOURS[rule.severity])
-            origin = " (opt-in)" if rule.opt_in else f" ({rule.file})" if rule.file else ""
+            origin = " (opt-in)" if rule.opt_in else _declared_in(rule)
             yield f"  {plain(rule.id):{width}}  {severity}  {plain(rule.summary + origin)}"
     yield "\n`schedlint rules ID` shows a rule with its examples."
 
@@ -99,8 +103,12 @@ def _test(rules: Sequence[Rule]) -> bool:
     failed = 0
     for rule in rules:
         faults = list(example_faults(rule)) if rule.examples.failing else []
-        word, colour = ("FAIL", "red") if faults else ("ok", "green") if rule.examples.failing else ("skip", "yellow")
-        remark = f" ({rule.file})" if faults and rule.file else "" if rule.examples.failing else " (no examples)"
+        if faults:
+            word, colour, remark = "FAIL", "red", _declared_in(rule)
+        elif rule.examples.failing:
+            word, colour, remark = "ok", "green", ""
+        else:
+            word, colour, remark = "skip", "yellow", " (no examples)"
         _print(f"{click.style(f'{word:4}', fg=colour)} {plain(rule.id + remark)}")
         for fault in faults:
             _print(f"     {plain(fault)}")

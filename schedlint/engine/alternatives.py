@@ -16,6 +16,7 @@ from schedlint.source.fields import strings_in
 _FULL_CONTEXT_OBJECTS = 5000
 _NEIGHBOURS_PER_WORD = 8
 _UNNAMED_INFLUENCES = ("LimitRange", "ResourceQuota", "PriorityClass", "StorageClass")
+_COMMON_WORDS = frozenset(("apps/v1", "Deployment", "StatefulSet", "cpu", "memory"))
 
 File = Sequence[Entry]
 
@@ -89,11 +90,5 @@ def _known_by(entry: Entry) -> set[str]:
     if isinstance(value, Workload):
         return {entry.ref.name, *value.pod_labels.values()}
     if isinstance(value, Autoscaler | DisruptionBudget):
-        return set(strings_in(entry.document.data.get("spec"))) - {
-            "apps/v1",
-            "Deployment",
-            "StatefulSet",
-            "cpu",
-            "memory",
-        }
+        return set(strings_in(entry.document.data.get("spec"))) - _COMMON_WORDS
     return {entry.ref.name}

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from schedlint.api.options import ReadOptions
+from schedlint.checks.context import Context
 from schedlint.checks.finding import Finding
 from schedlint.checks.fixes.candidates import candidates
-from schedlint.checks.run import Analysis
 from schedlint.engine.rerun import Rerun
 from schedlint.kube.changes import Change
 from schedlint.kube.refs import ObjectRef
@@ -19,8 +19,8 @@ _EFFORT, _LEAST_TRIES = 30_000, 2
 
 
 class _Bench:
-    def __init__(self, analysis: Analysis, documents: Mapping[ObjectRef, Document], options: ReadOptions) -> None:
-        self._context, self._documents, self._options = analysis.context, documents, options
+    def __init__(self, context: Context, documents: Mapping[ObjectRef, Document], options: ReadOptions) -> None:
+        self._context, self._documents, self._options = context, documents, options
         self._spent = self._tries = 0
 
     def changes_for(self, finding: Finding) -> tuple[Change, ...]:
@@ -44,15 +44,13 @@ class _Bench:
 
 
 def with_checked_fixes(
-    analysis: Analysis, documents: Mapping[ObjectRef, Document], options: ReadOptions, most: int
+    causes: Iterable[Finding], context: Context, documents: Mapping[ObjectRef, Document], options: ReadOptions
 ) -> list[Finding]:
-    """The findings, the first `most` causes among them with changes in place of their advice."""
-    bench, findings = _Bench(analysis, documents, options), []
-    for finding in analysis.findings:
-        if most > 0 and finding.evidence and finding.severity != "note" and finding.rule != "no-failover":
-            most -= 1
-            if changes := bench.changes_for(finding):
-                guesses = tuple(fix for fix in finding.fixes if fix.startswith("did you mean"))
-                finding = finding._replace(changes=changes, fixes=guesses)
+    """The findings, each with the changes that clear it in place of its advice."""
+    bench, findings = _Bench(context, documents, options), []
+    for finding in causes:
+        if finding.evidence and finding.rule != "no-failover" and (changes := bench.changes_for(finding)):
+            guesses = tuple(fix for fix in finding.fixes if fix.startswith("did you mean"))
+            finding = finding._replace(changes=changes, fixes=guesses)
         findings.append(finding._replace(evidence=None))
     return findings

@@ -41,8 +41,12 @@ class Given:
             self.inventories.add(real)
         elif role or (basename(path) in CONFIG_NAMES and not lexists(path)):
             self.has_settings = True
+        elif isdir(path):
+            self.folders[real] = path
+        elif lexists(path):
+            self.files[real] = path
         else:
-            (self.folders if isdir(path) else self.files if lexists(path) else self.gone)[real] = path
+            self.gone[real] = path
 
     def role_of(self, file: str) -> str | None:
         """What a file is to schedlint, if it is never read as a manifest."""

@@ -82,7 +82,7 @@ class Judge:
             found = [judged for judged in found if any(party.ref in own for party in judged.parties)]
         if len(self._loaded.variants) > 1:
             found = self._proved_in_one_file(found, variant)
-        self.found += self._with_fixes(list(filter(self._is_wanted, found)), analysis, standing)
+        self.found += self._with_fixes(list(filter(self._is_wanted, found)), analysis.context, standing)
         return analysis.context
 
     def _analyse(self, standing: Standing) -> Analysis:
@@ -100,7 +100,7 @@ class Judge:
             self.errors.append(internal_error(rules, entry.document.file if entry else self._where(), ref, crash))
         return analysis
 
-    def _with_fixes(self, found: list[Judged], analysis: Analysis, standing: Standing) -> list[Judged]:
+    def _with_fixes(self, found: list[Judged], context: Context, standing: Standing) -> list[Judged]:
         causes = [index for index, judged in enumerate(found) if self._may_have_fixes(judged.finding)]
         if not (causes := causes[: self._fixes_left]):
             return found
@@ -109,8 +109,7 @@ class Judge:
         try:
             from schedlint.engine.checked_fixes import with_checked_fixes
 
-            analysis = analysis._replace(findings=findings)
-            findings = with_checked_fixes(analysis, standing.documents, self._loaded.read_options, len(causes))
+            findings = with_checked_fixes(findings, context, standing.documents, self._loaded.read_options)
         except Exception as error:
             self.errors.append(internal_error("checked fixes", self._where(), None, error))
         for index, finding in zip(causes, findings, strict=True):

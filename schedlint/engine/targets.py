@@ -189,7 +189,9 @@ class _Planner:
         if not self._claimed:
             return unit
         files = tuple(file for file in unit.files if realpath(file) not in self._claimed)
-        return None if not files else unit._replace(files=files) if unit.kind == "files" else unit
+        if not files:
+            return None
+        return unit._replace(files=files) if unit.kind == "files" else unit
 
     def _discover(
         self, paths: Sequence[str], *, asks_repository: bool = False

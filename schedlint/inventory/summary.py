@@ -66,7 +66,9 @@ def _provisioner(provisioner: Provisioner) -> dict[str, Any]:
 def _differences(profile: Profile) -> list[str]:
     """How the profile departs from the default one, in words."""
     default = Profile()
-    constraints = profile.default_constraints
+    spread_keys = []
+    if profile.default_constraints is not None:
+        spread_keys = [each.topology_key for each in profile.default_constraints] or ["nothing"]
     listed = {
         "filters off": sorted(profile.disabled_filters),
         "scores off": sorted(profile.disabled_scores),
@@ -74,18 +76,15 @@ def _differences(profile: Profile) -> list[str]:
         "ignores": sorted(profile.ignored_resources) + sorted(f"{each}/*" for each in profile.ignored_resource_groups),
         "only nodes with": [" or ".join(map(str, profile.added_required))] if profile.added_required else [],
         "prefers": [str(each.term) for each in profile.added_preferred],
-        "spreads by default over": []
-        if constraints is None
-        else [each.topology_key for each in constraints] or ["nothing"],
+        "spreads by default over": spread_keys,
     }
+    scored = ", ".join(f"{name}={weight}" for name, weight in profile.resource_weights)
+    hard_weight = profile.hard_affinity_weight
     flags = {
         f"not modelled: {profile.unmodelled}": profile.unmodelled,
         "no preemption": not profile.preempts,
         "MostAllocated": profile.most_allocated,
-        "scores " + ", ".join(f"{name}={weight}" for name, weight in profile.resource_weights): (
-            profile.resource_weights != default.resource_weights
-        ),
-        f"hardPodAffinityWeight {profile.hard_affinity_weight}": profile.hard_affinity_weight
-        != default.hard_affinity_weight,
+        f"scores {scored}": profile.resource_weights != default.resource_weights,
+        f"hardPodAffinityWeight {hard_weight}": hard_weight != default.hard_affinity_weight,
     }
     return [text for text, holds in flags.items() if holds] + [f"{k} {', '.join(v)}" for k, v in listed.items() if v]

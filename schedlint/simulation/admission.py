@@ -163,7 +163,8 @@ class Admission:
         runtime, complete = self._runtimes.get(spec.runtime_class), "PriorityClass" in self.cluster.complete
         disputed: list[tuple[str, str, bool]] = []
         if ranked or not spec.priority_class:
-            computed, is_sure = ranked or _NO_PRIORITY, (bool(ranked) or complete) and not verdict.priority_unknown
+            computed = ranked or _NO_PRIORITY
+            is_sure = (bool(ranked) or complete) and not verdict.priority_unknown
             if spec.priority not in (None, computed.value):
                 disputed.append(("priority", "priorityClassName", is_sure))
             if spec.preemption_policy not in ("", computed.preemption_policy):

@@ -37,9 +37,8 @@ class Budget:
     @property
     def counts_by_scale(self) -> bool:
         """Whether the expected pods are the owners' replicas, rather than the pods that exist."""
-        return self.rule.max_unavailable is not None or bool(
-            self.rule.min_available and self.rule.min_available.percent
-        )
+        least = self.rule.min_available
+        return self.rule.max_unavailable is not None or (least is not None and least.percent)
 
     @property
     def uncountable(self) -> list[Admitted]:

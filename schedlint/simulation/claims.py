@@ -55,6 +55,7 @@ class VolumeController:
         self._claims = {claim.ref: claim.spec for claim in objects.all(Claim)}
         self._classes = {each.ref.name: each for each in objects.all(StorageClass)}
         self._default = default_class(objects.all(StorageClass))
+        self._default_name = self._default.ref.name if self._default else ""
         self._volumes = {each.ref.name: each for each in objects.all(PersistentVolume)}
         self._bound = {
             each.claim: each
@@ -127,7 +128,7 @@ class VolumeController:
         return self._default if spec.storage_class is None else self._classes.get(spec.storage_class)
 
     def _suits(self, volume: PersistentVolume, spec: ClaimSpec) -> bool:
-        name = spec.storage_class if spec.storage_class is not None else self._default.ref.name if self._default else ""
+        name = self._default_name if spec.storage_class is None else spec.storage_class
         return volume.storage_class == name and _holds(volume, spec)
 
     def _candidates(self, spec: ClaimSpec) -> tuple[PersistentVolume, ...]:
@@ -144,10 +145,8 @@ class VolumeController:
             is_tied = sum(_binding_rank(each) == _binding_rank(best) for each in candidates) > 1
             is_sole_claim = sum(each.storage_class == spec.storage_class for each in self._claims.values()) == 1
             is_settled = is_sole_claim and not is_tied and all(each.ref in self._cluster.objects for each in candidates)
-            if (
-                len({(each.node_affinity, frozenset(each.labels.items())) for each in candidates}) > 1
-                and not is_settled
-            ):
+            places = {(each.node_affinity, frozenset(each.labels.items())) for each in candidates}
+            if len(places) > 1 and not is_settled:
                 self._contested.update(volume.ref for volume in candidates)
 
     def _behind(self, claim: PodClaim, found: Resolved) -> PodClaim:

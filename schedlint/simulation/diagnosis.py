@@ -26,7 +26,7 @@ from schedlint.scheduler.plugins import (
 from schedlint.scheduler.plugins.pod_topology_spread import Skew
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.state import State
-from schedlint.simulation.admitted import Need
+from schedlint.simulation.admitted import ANYWHERE, Need
 
 
 class Cause(Enum):
@@ -98,12 +98,10 @@ def _fixed_cause(cycle: Cycle, nodes: int) -> tuple[Cause, Constraint | None, in
         if not nodes & ~constraint.fixed:
             if cause is Cause.TAINT and not nodes & ~cycle.state.nodes.cordoned & ~cycle.state.drained:
                 continue  # a cordon comes with a taint
-            if (
-                cause is Cause.TOO_BIG
-                and tainted
-                and _only_on(tainted[1] & ~constraint.fixed, nodes, constraint, cycle)
-            ):
-                return Cause.TAINT, tainted[0], tainted[1] & ~constraint.fixed
+            if cause is Cause.TOO_BIG and tainted:
+                large_enough = tainted[1] & ~constraint.fixed
+                if _only_on(large_enough, nodes, constraint, cycle):
+                    return Cause.TAINT, tainted[0], large_enough
             return cause, constraint, nodes
         nodes &= ~constraint.fixed
     return (Cause.TAINT, *tainted) if tainted else (Cause.MIXED, None, nodes)
@@ -141,11 +139,16 @@ def parties_to(constraint: Constraint, nodes: int, state: State) -> list[Pod]:
     return [pod for pod in constraint.group.pods if state.nodes_of.get(pod)]
 
 
+def _first_choice(need: Need) -> int:
+    """The nodes that the first of these pods may have. A DaemonSet's has one."""
+    return need.within & -need.within if need.pod.pinned else need.within
+
+
 def _event(cycle: Cycle, need: Need) -> str:
-    within = need.within & -need.within if need.pod.pinned else need.within
+    within = _first_choice(need)
     if need.pod.spec.node_name or cycle.fits_somewhere(within):
         return ""
-    return failure_event(cycle, within if need.pod.pinned else -1)
+    return failure_event(cycle, within if need.pod.pinned else ANYWHERE)
 
 
 def event_of(need: Need, state: State) -> str:
@@ -155,7 +158,7 @@ def event_of(need: Need, state: State) -> str:
 
 def diagnose(need: Need, state: State) -> Diagnosis:
     cycle = Cycle(need.pod, state)
-    within = need.within & -need.within if need.pod.pinned else need.within
+    within = _first_choice(need)
     event = _event(cycle, need)
     gone = state.lost | state.drained
     nodes = cycle.usable & within

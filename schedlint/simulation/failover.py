@@ -132,18 +132,17 @@ class Failover:
 
         The spread was even before, so the other domains then hold under twice maxSkew each.
         """
-        pod, setting = admitted.pod, self._prover.setting
+        pod, setting, standby = admitted.pod, self._prover.setting, self._world.nodes.standby
         if admitted.seats or admitted.ordinals or setting.is_removable(admitted) or pod.profile.disabled_filters:
             return False
         for spread in spreads(pod, hard=True):
             skew = Skew(pod, spread, self._applied.main.state)
             topology, most = skew.tally.topology, spread.rule.max_skew
             survivors = topology.count(skew.nodes & ~lost)
-            is_fixed = not topology.widen(self._world.nodes.standby) & ~topology.widen(~self._world.nodes.standby)
+            is_fixed = not topology.widen(standby) & ~topology.widen(~standby)
             if list(skew.group.pods) != [pod] or spread.rule.honor_taints or survivors == skew.domains or not is_fixed:
                 continue
-            if topology.widen(lost) & skew.nodes & ~lost == 0 and admitted.created > most + (survivors - 1) * (
-                2 * most - 1
-            ):
+            loses_whole_domains = not topology.widen(lost) & skew.nodes & ~lost
+            if loses_whole_domains and admitted.created > most + (survivors - 1) * (2 * most - 1):
                 return True
         return False

@@ -21,11 +21,12 @@ def missing_reference(
     """An error where the kind is complete, a warning where others are known or the name is a near miss."""
     kind, _, name = missing
     meant = nearest(name, known)
-    severity: Severity = "error" if complete else "warning" if inventory_has_some or meant else "note"
+    severity: Severity = "error"
     notes: tuple[str, ...] = ()
     if complete:
         message = f'{kind} "{name}" does not exist, so {consequence}'
     else:
+        severity = "warning" if inventory_has_some or meant else "note"
         message = f'nothing declares {kind} "{name}"; unless the cluster has it, {consequence}'
         notes = (f"add it to the inventory if it exists, or list {kind} under `complete` there to make this an error",)
     fix = f'did you mean "{meant}"?' if meant else f'create {kind} "{name}", or name one that exists'

@@ -81,9 +81,8 @@ class Selection:
         if spec.anti_affinity:
             pod.anti_affinity = self._terms(spec.anti_affinity, pod)
         if spec.preferred_affinity or spec.preferred_anti_affinity:
-            pod.preferences = self._terms(spec.preferred_affinity, pod) + self._terms(
-                spec.preferred_anti_affinity, pod, -1
-            )
+            pulls = self._terms(spec.preferred_affinity, pod)
+            pod.preferences = pulls + self._terms(spec.preferred_anti_affinity, pod, sign=-1)
         for position, rule in enumerate(spec.spread):
             selector = None if rule.selector is None else _narrowed(rule.selector, pod.labels, rule.match_label_keys)
             # Unlike an affinity term's, an empty selector here counts no pod.

@@ -9,6 +9,7 @@ from schedlint.kube.nodes import Node
 from schedlint.kube.objects import Objects
 from schedlint.kube.workloads import Workload
 from schedlint.scheduler.masks import mask_of
+from schedlint.simulation import controllers
 from schedlint.simulation.admitted import Admitted, Update
 from schedlint.simulation.running import Running, schedules_alike
 
@@ -52,7 +53,7 @@ def note_update(admitted: Admitted, earlier: Workload | None, running: Sequence[
         existing = sum(len(each.nodes) for each in running)
         changed = not all(schedules_alike(each.workload, admitted.pod.spec, workload.pod_labels) for each in running)
     elif earlier:
-        existing = admitted.desired if admitted.is_daemon else 0 if earlier.idle else earlier.replicas
+        existing = admitted.desired if admitted.is_daemon else controllers.wanted_replicas(earlier, None)
         changed = not schedules_alike(earlier, workload.spec, workload.pod_labels)
         if admitted.defaults and not changed:
             admitted.doubts += ("its pods already run, perhaps without the defaults that admission adds now",)

@@ -49,7 +49,9 @@ class Document:
     def written(self, path: FieldPath, on_key: bool = False) -> str | None:
         """A scalar's text before it was typed, such as `1.10` or `yes`; None for anything else."""
         trail = self.trail(path)
-        node = None if not trail else trail[-2].keys.get(path[-1]) if on_key and path else trail[-1]
+        if not trail:
+            return None
+        node = trail[-2].keys.get(path[-1]) if on_key and path else trail[-1]
         return node.text if node else None
 
     def editable(self, path: FieldPath) -> Place | None:

@@ -1,4 +1,4 @@
-"""Builds one document's value from parser events. This is the hot loop of a run, so it keeps no positions."""
+"""Builds one document's value from parser events. This is a hot loop, so it keeps no positions."""
 
 from __future__ import annotations
 
@@ -61,7 +61,9 @@ def key_of(event: Any) -> Any:
     try:
         if event.ctag is not None:
             return MERGE if event.tag.endswith(":merge") else scalars.tagged_key(event.tag, text)
-        return text if event.style else MERGE if text == "<<" else _KEYS[text]
+        if event.style:
+            return text
+        return MERGE if text == "<<" else _KEYS[text]
     except ValueError as error:
         raise Unreadable(str(error), event.start_mark.index, "quote the key") from None
 
@@ -95,13 +97,13 @@ class _Builder:
             raise too_deep(event.start_mark.index)
         if event.anchor:
             self.anchors[event.anchor] = self  # marks a node that is still open
-        value = (
-            _value_of(event)
-            if kind is ScalarEvent
-            else self._mapping()
-            if kind is MappingStartEvent
-            else self._sequence()
-        )
+        value: Any
+        if kind is ScalarEvent:
+            value = _value_of(event)
+        elif kind is MappingStartEvent:
+            value = self._mapping()
+        else:
+            value = self._sequence()
         if event.anchor and self.anchors[event.anchor] is self:
             self.anchors[event.anchor] = value
         return value
@@ -184,9 +186,6 @@ class _Builder:
                 size, depth = self._measure(child)
                 sizes.append(size)
                 depths.append(depth)
-            self.measures[id(value)] = (
-                sum(sizes),
-                1 + max(depths),
-                value,
-            )  # the value is held so that its id stays its own
+            # The value is held so that its id stays its own.
+            self.measures[id(value)] = sum(sizes), 1 + max(depths), value
         return self.measures[id(value)][:2]

@@ -22,7 +22,8 @@ class Ladder(NamedTuple):
         # Most fixes are on the first rungs, so gallop up before bisecting.
         failed, probe = -1, 0
         while probe < self.size and not works(self.rung(probe)):
-            failed, probe = probe, self.size if probe == self.size - 1 else min(2 * probe + 1, self.size - 1)
+            failed = probe
+            probe = self.size if probe == self.size - 1 else min(2 * probe + 1, self.size - 1)
         if probe >= self.size:
             return None
         while probe - failed > 1:

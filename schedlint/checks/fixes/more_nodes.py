@@ -57,10 +57,8 @@ def _thinnest_domain(diagnosis: Diagnosis, context: Context) -> int:
     spread = diagnosis.constraint.subject if diagnosis.constraint else None
     if not isinstance(spread, Spread) or not diagnosis.counts:
         return 0
-    least, by_value = (
-        min(n for _, n in diagnosis.counts),
-        context.world.nodes.topology(spread.rule.topology_key).by_value,
-    )
+    least = min(n for _, n in diagnosis.counts)
+    by_value = context.world.nodes.topology(spread.rule.topology_key).by_value
     return union(by_value[name] for name, n in diagnosis.counts if n == least)
 
 

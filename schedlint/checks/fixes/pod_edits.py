@@ -51,7 +51,8 @@ def _relabellings(scene: Scene, path: FieldPath, wanted: Requirement) -> Iterato
     index, key, in_selector = scene.index, wanted.key, path[0] == "nodeSelector"
     if values := [value for value in index.topology(key).values if value not in wanted.values]:
         meant = nearest(wanted.values[0], values, _LOOSELY_ALIKE)
-        for value in [meant] if meant else values if len(values) <= _FEW_VALUES else []:
+        few = values if len(values) <= _FEW_VALUES else []
+        for value in [meant] if meant else few:
             change = edit(scene, path, value) if in_selector else edit(scene, (*path, "values"), [value])
             yield Change("label-value", f'ask for {key}: "{value}"', (change,))
     elif meant := REPLACED_BY.get(key) or nearest(key, index.label_keys):
@@ -82,17 +83,8 @@ def softening(scene: Scene, context: Context) -> Iterator[Ladder]:
     if isinstance(rule, Spread) and rule.position is not None:
         path = spread_path(rule)
         edits = (edit(scene, (*path, "whenUnsatisfiable"), "ScheduleAnyway"), edit(scene, (*path, "minDomains"), None))
-        yield one_of(
-            [
-                Change(
-                    "prefer",
-                    "set whenUnsatisfiable: ScheduleAnyway, with no minDomains"
-                    if rule.rule.min_domains > 1
-                    else "set whenUnsatisfiable: ScheduleAnyway",
-                    edits,
-                )
-            ]
-        )
+        text = "set whenUnsatisfiable: ScheduleAnyway" + (", with no minDomains" if rule.rule.min_domains > 1 else "")
+        yield one_of([Change("prefer", text, edits)])
     elif isinstance(rule, Term) and constraint and constraint.reason != inter_pod_affinity.REPELLED:
         repels = constraint.reason == inter_pod_affinity.REPELS
         path = ("affinity", "podAntiAffinity" if repels else "podAffinity")

@@ -36,10 +36,8 @@ def lower_maximum(scaler: Autoscaler, most: int) -> Iterator[Ladder]:
 
 def old_pod_first(admitted: Admitted) -> Iterator[Ladder]:
     path = admitted.workload.strategy.path
-    unavailable, surge = (
-        FieldEdit(admitted.ref, (*path, "maxUnavailable"), 1),
-        FieldEdit(admitted.ref, (*path, "maxSurge"), 0),
-    )
+    unavailable = FieldEdit(admitted.ref, (*path, "maxUnavailable"), 1)
+    surge = FieldEdit(admitted.ref, (*path, "maxSurge"), 0)
     both = Change("max-unavailable", "set maxUnavailable: 1 and maxSurge: 0", (unavailable, surge))
     if admitted.is_daemon:
         yield one_of([both])

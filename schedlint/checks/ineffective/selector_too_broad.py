@@ -151,12 +151,11 @@ def _repels_all(broad: Broad, harm: str) -> Finding:
             harm = "it spans all namespaces, so it takes in the system's pods on every node"
         elif unlabelled and any(each.operator == "NotIn" for each in labels.requirements):
             harm = f"that takes in {listed(unlabelled)}, with no such label"
-    is_inverted = all(each.operator == "NotIn" for each in labels.requirements) and labels.matches(
-        broad.admitted.pod.labels
-    )
+    only_excludes = all(each.operator == "NotIn" for each in labels.requirements)
+    is_inverted = only_excludes and labels.matches(broad.admitted.pod.labels)
     if is_inverted and broad.rule.required and not harm:
         harm = "the pods that it names are the only ones that it does not avoid"
-    if all(each.operator == "NotIn" for each in labels.requirements) and not daemon and not is_inverted:
+    if only_excludes and not daemon and not is_inverted:
         fix = f"add {{key: {keys[0]}, operator: Exists}}, or name the pods to avoid with In"
     else:
         fix = "name the pods to avoid with In"

@@ -23,9 +23,9 @@ def check(subject: Spec) -> Iterator[Finding]:
     if cancelling_terms(terms) or any(is_unsettled(*term.expressions) for term in terms):
         return
     index = subject.context.world.nodes
-    usable = (
-        index.all & ~index.repelling(subject.admitted.pod.spec.tolerations) if subject.admitted and subject.reach else 0
-    )
+    usable = 0
+    if subject.admitted and subject.reach:
+        usable = index.all & ~index.repelling(subject.admitted.pod.spec.tolerations)
     for wide, term in enumerate(terms):
         if _admits_all(subject, term, usable):
             # Terms on one label, in its old or new spelling, are alternatives on purpose.
@@ -60,9 +60,8 @@ def _finding(subject: Spec, wide: int, voided: int, usable: int) -> Finding:
     if usable:
         # A term that matches nothing here may be there for another cluster, and a NodePool may add other nodes.
         is_platform = _keys(terms[wide]) <= set(ON_EVERY_NODE)
-        is_mistake = (is_platform and not _is_for_windows(terms[voided])) or (
-            bool(wanted) and not world.cluster.provisioners
-        )
+        is_meant_for_here = bool(wanted) and not world.cluster.provisioners
+        is_mistake = is_meant_for_here or (is_platform and not _is_for_windows(terms[voided]))
         label = f"true on all {counted(usable.bit_count(), 'node')}"
     else:
         is_always_true = _is_always_true(terms[wide])

@@ -67,9 +67,7 @@ def _is_near_key(written: str, real: str) -> bool:
 
 def _alike(written: str, real: str) -> bool:
     """`dedicated=web` beside a taint `dedicated=db` is for another pool, and no slip."""
-    if not written or not real or is_misspelling(written, real):
-        return True
-    if means_present(written, real):
+    if not written or not real or is_misspelling(written, real) or means_present(written, real):
         return True
     short, long = sorted((written.lower(), real.lower()), key=len)
     letters = iter(long)

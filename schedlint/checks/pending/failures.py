@@ -25,10 +25,16 @@ RULES = (
 )  # fmt: skip
 
 
+def _verb(failure: Failure, *, plural: bool = False) -> str:
+    if failure.is_certain:
+        return "will"
+    return "are likely to" if plural else "is likely to"
+
+
 def _message(failure: Failure) -> str:
     subject = failure.subject
     total = failure.run.desired(subject)
-    verb = "will" if failure.is_certain else "is likely to" if failure.missing == 1 else "are likely to"
+    verb = _verb(failure, plural=failure.missing != 1)
     fate = "stay Pending"
     if subject.pod.spec.node_name in failure.run.state.nodes.number:
         fate = "be refused by the kubelet"
@@ -39,11 +45,9 @@ def _message(failure: Failure) -> str:
     if failure.proof and failure.rivals:
         rivals = list(failure.rivals)
         others = rivals[0].ref if len(rivals) == 1 else counted(len(rivals), "other workload")
-        return (
-            f"it does not fit beside {others}, so some pods {'will' if failure.is_certain else 'are likely to'} {fate}"
-        )
+        return f"it does not fit beside {others}, so some pods {_verb(failure, plural=True)} {fate}"
     if subject.is_changed:
-        return f"its update cannot finish: a new pod {'will' if failure.is_certain else 'is likely to'} {fate}"
+        return f"its update cannot finish: a new pod {_verb(failure)} {fate}"
     if failure.proof and failure.proof.short < failure.missing and not subject.workload.finishes:
         return f"at least {failure.proof.short} of {total} {noun} {verb} {fate} ({failure.missing} in the simulation)"
     if subject.workload.finishes and failure.missing < total:
@@ -113,7 +117,7 @@ def finding_for(failure: Failure, context: Context) -> Finding:
     has_new_rival = not all(each.stays_whole for each in failure.rivals)
     if has_new_rival or (subject.runs_already and not subject.seats):
         return finding
-    return for_update(finding, subject, f"a new pod {'will' if failure.is_certain else 'is likely to'} stay Pending")
+    return for_update(finding, subject, f"a new pod {_verb(failure)} stay Pending")
 
 
 def _is_reported_elsewhere(failure: Failure, context: Context) -> bool:

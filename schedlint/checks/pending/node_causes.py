@@ -76,7 +76,9 @@ def steering_path(scene: Scene) -> FieldPath:
     written = scene.admitted.workload.spec
     if written.tolerations:
         return ("tolerations",)
-    return ("nodeSelector",) if written.node_selector else NODE_TERMS if written.required_nodes else ()
+    if written.node_selector:
+        return ("nodeSelector",)
+    return NODE_TERMS if written.required_nodes else ()
 
 
 def taint(scene: Scene) -> Explanation:

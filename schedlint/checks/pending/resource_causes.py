@@ -33,7 +33,8 @@ def request_arithmetic(scene: Scene, resource: str) -> Iterator[str]:
     spec, parts = scene.spec, list[str]()
     for (field, _), container in containers_of(spec):
         if amount := container_requests(container).get(resource):
-            role = "sidecar " if container.sidecar else "init container " if field == "initContainers" else ""
+            init_role = "sidecar " if container.sidecar else "init container "
+            role = init_role if field == "initContainers" else ""
             parts.append(f'{role}"{container.name}" {describe_quantity(resource, amount)}')
     if amount := pod_level_requests(spec).get(resource):
         parts = [f"pod-level {describe_quantity(resource, amount)}"]

@@ -13,7 +13,7 @@ from schedlint.simulation.admitted import Admitted
 RULE = "not-checked"
 
 
-def unknown_placement(admitted: Admitted, context: Context) -> Iterator[Finding]:
+def unknown_placement(admitted: Admitted, _context: Context) -> Iterator[Finding]:
     if admitted.unknowns:
         path, reason = admitted.unknowns[0]
         more = tuple(f"also {dotted(each.path)}: {each.reason}" for each in admitted.unknowns[1:4])

@@ -53,10 +53,8 @@ def check_other_objects(context: Context) -> Iterator[Finding]:
                 resource, amount = name.rpartition(".")[2], parse_quantity(written) or 0
                 if 0 < amount < _FEWEST_BYTES.get(resource, 0):
                     text, meaning = str(written).strip(), _meaning(resource, amount)
-                    at, fix = (
-                        Location(ref, (*path, name), f"this is {meaning}"),
-                        f"write {_meant(resource, text)} for {text}",
-                    )
+                    at = Location(ref, (*path, name), f"this is {meaning}")
+                    fix = f"write {_meant(resource, text)} for {text}"
                     yield Finding(RULE, f"{name}: {text} means {meaning}", at, fixes=(fix,))
 
 
@@ -81,9 +79,10 @@ def _is_suspicious(resource: str, amount: int, holder: Container | PodSpec) -> b
         return False
     # Machines with hundreds of cores exist, and pods that use them ask for memory to match.
     memory = max(holder.requests.get(MEMORY, 0), holder.limits.get(MEMORY, 0))
-    return (
-        amount >= _TOO_MANY_CORES if not memory and amount % (50 * MILLI) else memory < amount * _LEAST_MEMORY_PER_CORE
-    )
+    looks_like_millicores = amount % (50 * MILLI) == 0
+    if not memory and not looks_like_millicores:
+        return amount >= _TOO_MANY_CORES
+    return memory < amount * _LEAST_MEMORY_PER_CORE
 
 
 def _meaning(resource: str, amount: int) -> str:

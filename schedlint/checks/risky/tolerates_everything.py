@@ -25,7 +25,8 @@ def check(subject: Spec) -> Iterator[Finding]:
     effects = [effect for effect in _HARMS if any(each.effect in ("", effect) for each in blanket.values())]
     at, *also = (subject.at(("tolerations", number, "operator"), "no key, so any taint") for number in blanket)
     notes = [_HARMS[effect] for effect in effects]
-    if taints := [each for each in index.taints if not each.is_passing and tolerated(each, blanket.values())]:
+    keyless = tuple(blanket.values())
+    if taints := [each for each in index.taints if not each.is_passing and tolerated(each, keyless)]:
         notes.append(f"in this cluster it tolerates {listed(taints)}")
     yield Finding(
         RULE,

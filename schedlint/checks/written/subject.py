@@ -94,6 +94,5 @@ def spec_checks(
                 if when(fragment.spec):
                     yield from judge(Spec(resource.ref, fragment.path, fragment.spec, None, context))
 
-    return workload_check(rule, in_workload, when, explains_idleness=explains_idleness), Check(
-        (rule,), in_custom_resources
-    )
+    for_workloads = workload_check(rule, in_workload, when, explains_idleness=explains_idleness)
+    return for_workloads, Check((rule,), in_custom_resources)

@@ -25,7 +25,9 @@ from schedlint.simulation.admitted import Admitted
 
 def _share(container: Container, name: str, written: PodSpec) -> str:
     own = next(each for each in written.all_containers if each.name == container.name)
-    origin = "" if name in own.requests else " (from its limit)" if name in own.limits else " (by default)"
+    origin = ""
+    if name not in own.requests:
+        origin = " (from its limit)" if name in own.limits else " (by default)"
     sidecar = "sidecar " * container.sidecar
     return f"{sidecar}{container.name} {describe_quantity(name, container_requests(container)[name])}{origin}"
 
@@ -54,10 +56,12 @@ def _requests(spec: PodSpec, written: PodSpec) -> Data:
 
 def _toleration(toleration: Toleration) -> str:
     key, operator, value, effect, seconds = toleration
-    text = (
-        (key or "every taint") + (f"={value}" if operator != "Exists" and value else "") + (f":{effect}" * bool(effect))
-    )
-    return text + (f" for {seconds}s" if seconds is not None else "")
+    text = key or "every taint"
+    if operator != "Exists" and value:
+        text += f"={value}"
+    if effect:
+        text += f":{effect}"
+    return text if seconds is None else f"{text} for {seconds}s"
 
 
 def _term(term: Term, pod: Pod) -> str:

@@ -102,7 +102,7 @@ def _resources(cycle: Cycle, constraint: Constraint, nodes: int) -> str:
     return f"{wants}; {free} free of {span(capacities, spell)}" + (f" (taken{in_all}: {takers})" if taken else "")
 
 
-def _spread(cycle: Cycle, constraint: Constraint, nodes: int) -> str:
+def _spread(_cycle: Cycle, constraint: Constraint, nodes: int) -> str:
     rule, skew = cast("Spread", constraint.subject).rule, constraint.varying
     if not isinstance(skew, pod_topology_spread.Skew):
         return f"spreads over {rule.topology_key}, and the label is missing"

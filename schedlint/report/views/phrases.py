@@ -9,7 +9,9 @@ _TIGHT, _FULL = 75, 90
 
 
 def fullness(percent: int) -> str:
-    return "full" if percent >= _FULL else "tight" if percent >= _TIGHT else "roomy"
+    if percent >= _FULL:
+        return "full"
+    return "tight" if percent >= _TIGHT else "roomy"
 
 
 def preemption(entry: Data) -> str:

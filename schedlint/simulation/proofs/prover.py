@@ -144,10 +144,11 @@ class Prover:
                 if setting.is_removable(seated):
                     return None
                 seat([seated], state)
-            for wanted in (demands, {**demands, **setting.settled}) if setting.settled else (demands,):
+            contests = (demands, {**demands, **setting.settled}) if setting.settled else (demands,)
+            for wanted in contests:
                 if proof := self._bound(setting.entries(wanted, seated), state):
                     return _blaming(proof, demands)
-            for wanted in (demands, {**demands, **setting.settled}) if setting.settled else (demands,):
+            for wanted in contests:
                 if is_hopeless(setting.entries(wanted, seated), state, self.steps, STEPS_A_SEARCH):
                     return _blaming(Proof("search", self._shrink(setting, wanted, seated)), demands)
         return None

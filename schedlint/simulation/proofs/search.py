@@ -57,10 +57,8 @@ class Search:
         self._state = state
         counted = {pod for entry in entries for each in entry.eased if each.group for pod in each.group.pods}
         ordered = [e for e in entries if e.eased or e.pod in counted or any(c.candidates for c in e.pod.claims)]
-        has_exempt_pods = any(not e.obeys_every_filter for e in ordered) or any(
-            e.pod.profile.disabled_filters for e in entries
-        )
-        if every_order or has_exempt_pods:
+        lacks_filters = any(e.pod.profile.disabled_filters for e in entries)
+        if every_order or lacks_filters or not all(e.obeys_every_filter for e in ordered):
             ordered = list(entries)
         rest = [entry for entry in entries if entry not in ordered and entry.required]
         rest.sort(key=lambda entry: (not entry.obeys_every_filter, not entry.pod.pinned, entry.usable.bit_count()))

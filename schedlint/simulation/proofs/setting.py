@@ -67,9 +67,8 @@ class Setting:
                 self.settled[admitted] = first_needs(admitted, self.state)
                 self._restless.remove(admitted)
         self._fix_daemons_on_standby()
-        self._pods_are_known = "Pod" in world.cluster.complete and not any(
-            e.unknowns or e.is_changed for e in world.own.values()
-        )
+        has_unseen_pods = any(each.unknowns or each.is_changed for each in world.own.values())
+        self._pods_are_known = "Pod" in world.cluster.complete and not has_unseen_pods
         self._scheduled = set(world.scheduled)
 
     def _find_preemptors(self, waiting: set[Admitted]) -> dict[int, int]:
