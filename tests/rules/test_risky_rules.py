@@ -124,3 +124,12 @@ TIMED = "operator: Exists, effect: NoExecute, tolerationSeconds: 60"
 def test_timed_eviction(project, spec, severity):
     nodes = cluster("labels: {pool: web}", "taints: ['spot:NoExecute']")
     assert verdict(project, "timed-eviction", deployment(spec=spec), nodes) == severity
+
+
+def test_missing_requests_yields_to_a_quota_that_demands_them(project):
+    quota = "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: team}\nspec: {hard: {requests.cpu: 4}}\n"
+    manifests = documents(quota, with_resources("{}"))
+    assert project.lint(manifests).rules() == ["quota-exceeded"]
+    assert project.lint(manifests, "--ignore", "quota-exceeded").rules() == ["missing-requests"]
+    only_limits = manifests.replace("requests.cpu", "limits.cpu")
+    assert project.lint(only_limits).rules() == ["missing-requests", "quota-exceeded"]

@@ -64,7 +64,8 @@ def affinity(scene: Scene) -> Explanation:
         else f"{pod.owner} would match, but does not run such a pod"
         for pod in list(pods.matching(lonely.selector._replace(namespaces=None)).pods)[:1]
     ]
-    label = f"no known pod has {lonely.selector.labels}" if lonely.selector.labels else "no selector matches no pod"
+    wanted = lonely.selector.labels
+    label = f"no known pod has {wanted}" if wanted else "without a labelSelector, the term matches no pod"
     return Explanation(rule, scene.at((*AFFINITY_TERMS, lonely.position, "labelSelector"), label), tuple(notes), fixes)
 
 

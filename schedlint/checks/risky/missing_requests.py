@@ -20,7 +20,7 @@ RULE = "missing-requests"
 
 def check(admitted: Admitted, context: Context) -> Iterator[Finding]:
     workload, spec = admitted.workload, admitted.pod.spec
-    if any("resources" in unknown.path for unknown in workload.unknowns) or _is_refused_for_it(admitted):
+    if any("resources" in unknown.path for unknown in workload.unknowns) or _is_refused_for_it(admitted, context):
         return
     gaps = list(_gaps(spec))
     if not gaps:
@@ -63,9 +63,10 @@ def _nearest(document: object, container: FieldPath) -> FieldPath:
     return next((field for field in fields if dig(document, *field)), (*container, "name"))
 
 
-def _is_refused_for_it(admitted: Admitted) -> bool:
-    """A quota that demands the values refuses the pods, and that finding says so."""
-    return not admitted.created and any(problem.rule == "quota-exceeded" for problem in admitted.problems)
+def _is_refused_for_it(admitted: Admitted, context: Context) -> bool:
+    """A quota that demands a request refuses the pods, and that finding says so."""
+    unstated = context.world.ledger.unstated.get(admitted, ())
+    return context.options.enabled("quota-exceeded") and any(not each.name.startswith("limits.") for each in unstated)
 
 
 CHECKS = (workload_check(RULE, check, lambda spec: any(_gaps(spec))),)
