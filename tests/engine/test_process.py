@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from schedlint.checks.context import Check, WorkloadCheck
+from schedlint.checks.registry import CHECKS
 from schedlint.cli import progress
 from schedlint.engine import judging, loading
 from tests.engine.samples import crowded, objects, without_requests
@@ -169,3 +171,19 @@ def test_init_says_when_it_hides_a_configuration_above(project, monkeypatch):
     assert "in place of" not in project.run("init").stderr
     monkeypatch.chdir(project.write("team/app.yaml", deployment()).parent)
     assert "in place of ../.schedlint.yaml" in project.run("init").stderr
+
+
+def test_a_check_that_crashes_is_recorded_and_the_others_run(project, monkeypatch):
+    def crashing(*_):
+        raise KeyError("x")
+
+    broken = (WorkloadCheck(("timed-eviction",), crashing), Check(("drain-blocks",), crashing))
+    monkeypatch.setattr("schedlint.checks.run.CHECKS", (*broken, *CHECKS))
+    project.write("app.yaml", without_requests())
+    ran = project.run("check", "--format", "json")
+    report = json.loads(ran.stdout)
+    assert (ran.status, [finding["rule"] for finding in report["findings"]]) == (2, ["missing-requests"])
+    assert [(error["rule"], error["file"], error["object"]) for error in report["internal_errors"]] == [
+        ("timed-eviction", "app.yaml", "Deployment/default/web"),
+        ("drain-blocks", "app.yaml", None),
+    ]

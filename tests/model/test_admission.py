@@ -3,6 +3,7 @@
 import pytest
 
 from tests.model.helpers import (
+    apart,
     autoscaler,
     blamed,
     cluster,
@@ -192,3 +193,34 @@ def test_a_quota_stalls_a_scale_up(project):
 def test_two_billion_replicas_under_a_quota(project):
     checked = project.lint(recreated(replicas=2_000_000_000), inventory=holding(quota('pods: "6"')))
     expect(checked, "quota-exceeded", "error", "replicas: ^2000000000", "1999999994 of 2000000000")
+
+
+def container_limits(name, entry):
+    return small("v1", "LimitRange", name, f"spec: {{limits: [{{type: Container, {entry}}}]}}")
+
+
+def test_limit_ranges_that_disagree_prove_nothing(project):
+    ranges = [container_limits("low", "default: {cpu: 500m}"), container_limits("high", "default: {cpu: 2}")]
+    checked = project.lint(recreated(cpu=1), inventory=cluster(pool(), objects=ranges))
+    expect(checked, "limit-range-violation", "warning", "cpu: ^1", "Kubernetes may take either")
+
+
+def test_a_ratio_needs_both_a_request_and_a_limit(project):
+    ranges = [container_limits("ratio", "maxLimitRequestRatio: {cpu: 2}")]
+    checked = project.lint(recreated(), inventory=cluster(pool(), objects=ranges))
+    expect(checked, "limit-range-violation", "error", "^resources:", "lacks a cpu request or limit")
+
+
+def test_a_namespace_is_missing_where_the_kind_is_complete(project):
+    manifest = recreated().replace("{name: web}", "{name: web, namespace: shop}")
+    nodes = cluster(pool(), fields="complete: [Namespace]")
+    expect(project.lint(manifest, inventory=nodes), "missing-reference", "error", "^shop", "does not exist")
+    expect_fit(project.lint(joined(small("v1", "Namespace", "shop", ""), manifest), inventory=nodes), 1)
+
+
+def test_a_quota_can_forbid_affinity_across_namespaces(project):
+    scope = "scopeSelector: {matchExpressions: [{scopeName: CrossNamespacePodAffinity, operator: Exists}]}"
+    nodes = cluster(pool(), objects=[quota("pods: 0", scope)])
+    across = apart().replace("topologyKey", "namespaceSelector: {}\n        topologyKey")
+    expect(project.lint(recreated(pod=across), inventory=nodes), "quota-exceeded", "error", "replicas: ^1")
+    expect_fit(project.lint(recreated(pod=apart()), inventory=nodes), 1)

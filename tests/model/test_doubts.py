@@ -225,3 +225,32 @@ def test_a_priority_that_is_not_known_might_preempt(project):
 def test_without_an_inventory_nothing_is_said_to_fit(project):
     checked = project.lint(workload(replicas=500, cpu=64, pod=apart()))
     assert (checked.loud, verdict(checked)) == ([], ("unknown", 0, 500))
+
+
+@pytest.mark.parametrize(("fields", "severity"), [("", "warning"), ("admissionPlugins: []", "error")])
+def test_a_provider_may_tolerate_the_taint_of_its_arm_nodes(project, fields, severity):
+    arm = pool(more='labels: {kubernetes.io/arch: arm64}, taints: ["kubernetes.io/arch=arm64:NoSchedule"]')
+    manifest = recreated(pod="nodeSelector: {kubernetes.io/arch: arm64}")
+    expect(
+        project.lint(manifest, inventory=cluster(arm, fields=fields)), "untolerated-taint", severity, "^nodeSelector"
+    )
+
+
+@pytest.mark.parametrize(("version", "severity"), [("1.33", "warning"), ("1.34", "error")])
+def test_a_sidecar_s_host_port_surely_counts_only_from_1_34(project, version, severity):
+    sidecar = "{name: proxy, image: p, restartPolicy: Always, ports: [{containerPort: 80, hostPort: 80}]}"
+    options = ("--kubernetes-version", version, "--ignore", "missing-requests")
+    checked = project.lint(
+        recreated(replicas=4, pod=f"initContainers: [{sidecar}]"), *options, inventory=cluster(pool())
+    )
+    expect(checked, "host-port-conflict", severity, "replicas: ^4")
+
+
+def test_the_labels_of_an_undeclared_namespace_are_not_known(project):
+    term = apart().replace(
+        "topologyKey",
+        "namespaceSelector: {matchExpressions: [{key: team, operator: DoesNotExist}]}\n        topologyKey",
+    )
+    manifest = recreated(replicas=4, pod=term).replace("{name: web}", "{name: web, namespace: shop}")
+    checked = project.lint(manifest, inventory=cluster(pool()))
+    expect(checked, "anti-affinity-exceeds-domains", "warning", "replicas: ^4", "the labels of shop, which nothing")

@@ -239,3 +239,9 @@ def test_an_unparsable_preference_blocks_only_where_two_nodes_are_feasible(proje
     )
     assert verdict(project.lint(manifest, inventory=cluster(pool(2)))) == ("pending", 0, 1)
     assert verdict(project.lint(manifest, inventory=cluster(pool(1)))) == ("fits", 1, 1)
+
+
+def test_a_pod_cannot_both_follow_and_shun_the_same_pods(project):
+    both = beside("cache") + apart("cache").removeprefix("affinity:\n")
+    finding = project.lint(joined(recreated("cache"), recreated(pod=both))).one("contradictory-constraints")
+    assert (finding["severity"], finding["label"]) == ("error", "it must both share and avoid the host of app=cache")

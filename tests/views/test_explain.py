@@ -270,3 +270,24 @@ def test_a_cron_job_is_shown_while_its_pods_run(project):
     view = explain(project, job, name="cj/nightly")
     assert (view["placed"], view["placement"]["zones"]) == (2, {"a": 1, "b": 1})
     assert "2 Insufficient cpu" in view["event"]
+
+
+PORT = "initContainers: [{name: p, image: p, restartPolicy: Always, ports: [{containerPort: 80, hostPort: 80}]}]"
+BY_RACK = "{maxSkew: 1, topologyKey: rack, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}"
+
+
+@pytest.mark.parametrize(
+    ("spec", "detail"),
+    [
+        (PORT, "host port 80/TCP is held by Deployment default/web"),
+        (
+            pod_rule("podAntiAffinity", "web"),
+            "avoids app=web, and the same kubernetes.io/hostname has Deployment default/web",
+        ),
+        (f"topologySpreadConstraints: [{BY_RACK}]", "spreads over rack, and the label is missing"),
+    ],
+    ids=["port", "anti-affinity", "spread"],
+)
+def test_a_filter_names_what_is_in_the_way(project, spec, detail):
+    view = explain(project, deployment(replicas=2, spec=spec), inventory(nodes=1))
+    assert detail in failures(view)["workers-1"]
