@@ -13,8 +13,7 @@ from schedlint.api.options import CustomWorkload
 from schedlint.api.validation.names import dns_label
 from schedlint.engine.own_files import read_own_file, where
 from schedlint.engine.paths import absolute, shown
-from schedlint.inventory.draft import parse_version
-from schedlint.kube.cluster import Version
+from schedlint.kube.cluster import Version, parse_version
 from schedlint.kube.frozen import NOTHING
 from schedlint.kube.problem import FieldPath, InputError, Severity
 from schedlint.kube.words import quoted

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from schedlint.api.fields import Data, mapping, mappings
 from schedlint.api.values.governance import node as node_value
 from schedlint.inventory.declared import API_VERSION, KIND
-from schedlint.inventory.draft import parse_version
 from schedlint.inventory.providers import shows_cluster_autoscaler, with_provider_facts
 from schedlint.inventory.snapshot import pools
 from schedlint.inventory.snapshot.kubectl import Kubectl, Refused
 from schedlint.inventory.snapshot.slim import slim_object
 from schedlint.inventory.snapshot.workloads import fold_pods, owner_of, ref_of
 from schedlint.inventory.snapshot.yaml_text import document_text
+from schedlint.kube.cluster import format_version, parse_version
 from schedlint.kube.nodes import Node
 from schedlint.kube.problem import InputError
 from schedlint.kube.refs import ObjectRef
@@ -103,7 +103,7 @@ def inventory_text(found: Mapping[str, Sequence[Data]], server_version: str) -> 
     head = {
         "apiVersion": API_VERSION,
         "kind": KIND,
-        "kubernetesVersion": version and f"{version[0]}.{version[1]}",
+        "kubernetesVersion": version and format_version(version),
         "complete": ["Node"] * is_fixed + [kind for kind in _COMPLETE if kind in found],
         "pools": [pools.declared_pool(name, members) for name, members in folded.items()],
         "running": [_running(ref, names, folded) for ref, names in running.items()],

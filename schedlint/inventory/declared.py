@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from schedlint.inventory.draft import Draft, parse_version
+from schedlint.inventory.draft import Draft
 from schedlint.inventory.fields import Field
 from schedlint.inventory.schema_errors import validate
-from schedlint.kube.cluster import EXTENDED_RESOURCE_TOLERATION
+from schedlint.kube.cluster import EXTENDED_RESOURCE_TOLERATION, parse_version
 from schedlint.kube.labels import ARCH, HOSTNAME, OS, ZONE
 from schedlint.kube.nodes import Node
 from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, HUGE_PAGES, MEMORY, MILLI, PODS

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from schedlint.inventory.fields import Field
@@ -15,12 +14,6 @@ from schedlint.kube.words import quoted
 from schedlint.kube.workloads import Workload
 
 MAX_NODES = 50_000
-
-
-def parse_version(text: str) -> Version | None:
-    """Read `1.34`, `v1.34.3` or `v1.34.3-eks-1a2b`."""
-    match = re.fullmatch(r"v?1\.([0-9]{1,3})(?:\+|\.[0-9]+(?:[-+].*)?)?", text.strip())
-    return (1, int(match[1])) if match else None
 
 
 class Draft:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from schedlint.inventory.draft import Draft, parse_version
+from schedlint.inventory.draft import Draft
 from schedlint.inventory.fields import Field
 from schedlint.inventory.providers import EKS_POOL, EKSCTL_POOL, KARPENTER_POOL
+from schedlint.kube.cluster import parse_version
 from schedlint.kube.labels import (
     ARCH,
     INSTANCE_TYPE,

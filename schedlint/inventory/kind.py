@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 
 from schedlint.inventory.declared import DEFAULT_PODS, UNKNOWN_UNLESS_STATED
-from schedlint.inventory.draft import Draft, parse_version
+from schedlint.inventory.draft import Draft
 from schedlint.inventory.fields import Field
+from schedlint.kube.cluster import parse_version
 from schedlint.kube.labels import ARCH, CONTROL_PLANE, HOSTNAME, OLD_ARCH, OLD_OS, OS
 from schedlint.kube.nodes import Node
 from schedlint.kube.problem import InputError

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from schedlint.inventory.likeness import like_nodes, shared_labels
-from schedlint.kube.cluster import Cluster, Profile
+from schedlint.kube.cluster import Cluster, Profile, format_version
 from schedlint.kube.labels import HOSTNAME, ZONE
 from schedlint.kube.nodes import Node, Provisioner
 from schedlint.kube.quantity import Resources, format_quantity
@@ -17,7 +17,7 @@ def summarize(cluster: Cluster) -> dict[str, Any]:
     """None stands for what the inventory does not say."""
     return {
         "name": cluster.name or None,
-        "kubernetesVersion": cluster.version and f"{cluster.version[0]}.{cluster.version[1]}",
+        "kubernetesVersion": cluster.version and format_version(cluster.version),
         "nodes": sum(not node.standby for node in cluster.nodes),
         "maxNodes": len(cluster.nodes),
         "groups": [_group(nodes) for nodes in like_nodes(cluster.nodes)],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -56,3 +57,13 @@ class Cluster(NamedTuple):
     admission_plugins: tuple[str, ...] | None = None
     complete: frozenset[str] = frozenset()
     dumped: frozenset[str] = frozenset()
+
+
+def parse_version(text: str) -> Version | None:
+    """Read `1.34`, `v1.34.3` or `v1.34.3-eks-1a2b`."""
+    match = re.fullmatch(r"v?1\.([0-9]{1,3})(?:\+|\.[0-9]+(?:[-+].*)?)?", text.strip())
+    return (1, int(match[1])) if match else None
+
+
+def format_version(version: Version) -> str:
+    return f"{version[0]}.{version[1]}"

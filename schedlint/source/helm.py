@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from os.path import isfile, join
 from pathlib import Path
 
+from schedlint.kube.cluster import format_version
 from schedlint.source.document import SourceFile
 from schedlint.source.helm_origins import Chart
 from schedlint.source.kustomization import is_remote
@@ -72,7 +73,7 @@ def _template(unit: Unit, values: list[str], options: LoadOptions) -> bytes:
     flags = ["--skip-tests", f"--namespace={unit.namespace or 'default'}", *values]
     flags += unit.delivery.parameters if unit.delivery else ()
     if options.version:
-        flags.append("--kube-version={}.{}.0".format(*options.version))
+        flags.append(f"--kube-version={format_version(options.version)}.0")
 
     def helm(*more: str) -> bytes:
         operands = ["--", unit.release or "release-name", as_argument(unit.root)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+from schedlint.kube.cluster import Version
 from schedlint.source.limits import RENDER_SECONDS
 
 
@@ -35,6 +36,6 @@ class Delivery(NamedTuple):
 
 
 class LoadOptions(NamedTuple):
-    version: tuple[int, int] | None = None
+    version: Version | None = None
     allow_remote: bool = False
     timeout: float = RENDER_SECONDS

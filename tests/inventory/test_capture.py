@@ -5,6 +5,7 @@ import json
 import pytest
 
 from schedlint.inventory.load import load_cluster
+from schedlint.kube.governance import Namespace, Service
 from schedlint.kube.workloads import Workload
 from tests.inventory.helpers import as_list, node
 
@@ -191,3 +192,24 @@ def test_a_failure_leaves_the_old_file(project, capture, script):
     ran = capture("--output=out.yaml", *(["--timeout=0.5"] if "sleep" in script else []), script=script)
     assert (ran.status, project.read("out.yaml")) == (2, "old")
     assert FAILURES[script] in ran.stderr
+
+
+def test_other_objects_keep_only_what_scheduling_reads(project, capture):
+    private = {"annotations": {"note": "hunter2"}, "uid": "u"}
+    namespace = {
+        "apiVersion": "v1",
+        "kind": "Namespace",
+        "metadata": {"name": "shop", "labels": {"team": "a"}, **private},
+    }
+    spec = {"selector": {"app": "web"}, "clusterIP": "10.1.2.3"}
+    service = {
+        "apiVersion": "v1",
+        "kind": "Service",
+        "metadata": {"name": "web", "namespace": "shop", **private},
+        "spec": spec,
+    }
+    ran = capture(nodes=[node("a")], namespaces=[namespace], services=[service])
+    objects = reloaded(project, ran).objects
+    assert [each.labels["team"] for each in objects.all(Namespace)] == ["a"]
+    assert [each.selector for each in objects.all(Service)] == [{"app": "web"}]
+    assert not any(word in ran.stdout for word in ("hunter2", "10.1.2.3", "uid"))
