@@ -120,10 +120,10 @@ class Rerun:
             yield _with_load(node, (each.pod.requests for each in listed_daemons if position in each.seats))
 
     def _edited(self, change: Change) -> list[KubeObject] | None:
-        """None if the manifests do not hold an edited object, or the API server would refuse it."""
+        """None if an edited object is not among the accepted manifests, or the API server would refuse the result."""
         data: dict[ObjectRef, dict[str, Any]] = {}
         for ref, path, value in change.edits:
-            if ref not in self._documents:
+            if ref not in self._context.manifests:
                 return None
             data[ref] = _with_field(data.get(ref, self._documents[ref].data), path, value)
         values = []

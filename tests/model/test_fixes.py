@@ -198,3 +198,13 @@ def test_only_the_first_twenty_causes_get_checked_fixes(project):
     manifests = [recreated(f"app{number:02}", pod=f"schedulerName: gone{number}") for number in range(23)]
     checked = project.lint(joined(*manifests), inventory=cluster(pool(), fields="schedulers: [default-scheduler]"))
     assert [bool(each["changes"]) for each in checked.loud] == [True] * 20 + [False] * 3
+
+
+def test_no_fix_edits_an_object_that_is_refused(project):
+    """The cluster's autoscaler stays in force, since the manifests' is refused."""
+    refused = "apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: web}\nspec: [1]\n"
+    checked = project.lint(
+        joined(recreated(replicas=2, pod=apart()), refused), inventory=cluster(pool(3), objects=[autoscaler(2, 5)])
+    )
+    assert checked.rules() == ["invalid-field", "scale-stalls"]
+    assert [change["kind"] for change in checked.one("scale-stalls")["changes"]] == ["add-nodes", "prefer"]
