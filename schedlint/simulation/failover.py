@@ -139,10 +139,10 @@ class Failover:
             skew = Skew(pod, spread, self._applied.main.state)
             topology, most = skew.tally.topology, spread.rule.max_skew
             survivors = topology.count(skew.nodes & ~lost)
-            is_fixed = not topology.widen(standby) & ~topology.widen(~standby)
+            is_fixed = not topology.widen(standby) & ~topology.widen(skew.nodes & ~standby)
             if list(skew.group.pods) != [pod] or spread.rule.honor_taints or survivors == skew.domains or not is_fixed:
                 continue
-            loses_whole_domains = not topology.widen(lost) & skew.nodes & ~lost
+            loses_whole_domains = not topology.widen(lost) & (skew.nodes | standby) & ~lost
             if loses_whole_domains and admitted.created > most + (survivors - 1) * (2 * most - 1):
                 return True
         return False
