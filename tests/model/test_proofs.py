@@ -17,7 +17,7 @@ from tests.model.random_cases import draw_case, inventory_of, manifests_of, obje
 
 # Rare cases that longer runs have turned up: running pods that break their rules, overfill a node or are preempted,
 # and proofs that count on a workload which may itself stay Pending.
-HARD_SEEDS = (505, 3124, 6351, 6893, 6956, 7489, 7597, 9482, 10926, 11722, 12517, 30320, 32852, 33451, 50796)
+HARD_SEEDS = (505, 3124, 6351, 6893, 6956, 7489, 7597, 9482, 10926, 11722, 12517, 30320, 32852, 33451, 50796, 81420)
 SEEDS = range(*map(int, os.environ.get("SCHEDLINT_SEEDS", "0:300").split(":")))
 METHODS = {"no-node", "count", "resources", "exclusion", "ports", "volumes", "search"}
 OUTCOMES = {"pending", "rollout-stalls", "scale-stalls", "no-failover"}

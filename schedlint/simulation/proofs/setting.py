@@ -7,11 +7,12 @@ from functools import cache
 
 from schedlint.scheduler.cycle import Cycle, assume
 from schedlint.scheduler.framework import Constraint
-from schedlint.scheduler.masks import members, union
+from schedlint.scheduler.masks import mask_of, members, union
 from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.plugins.pod_topology_spread import Skew
 from schedlint.scheduler.pod import Pod, PodSelector, Spread
-from schedlint.simulation.admitted import Admitted, Need
+from schedlint.scheduler.state import State
+from schedlint.simulation.admitted import ANYWHERE, Admitted, Need
 from schedlint.simulation.apply import Applied
 from schedlint.simulation.needs import first_needs, seat, whole_demand
 from schedlint.simulation.proofs.contest import Entry
@@ -24,14 +25,18 @@ Demands = Mapping[Admitted, Sequence[Need]]
 _ABOVE_ALL = 2**31
 
 
-def _can_strand(floating: Sequence[Admitted], world: World) -> bool:
-    """Whether the inventory's unlisted workloads, which did all fit, might not in another order."""
+def _can_strand(floating: Sequence[Admitted], placed: State, world: World) -> bool:
+    """Whether those pods of the inventory's unlisted workloads that did fit might not in another order."""
     if not floating:
         return False
     state = world.empty_state()
     seat([*world.residents, *world.scheduled], state)
-    needs = [(each, need) for each in floating for need in first_needs(each, state)]
-    return can_strand([Entry(each, need, state, required=True) for each, need in needs], state)
+    entries = []
+    for admitted in floating:
+        for pod in filter(placed.placed, admitted.pods):
+            need = Need(pod, placed.placed(pod), mask_of(placed.nodes_of[pod]) if pod.pinned else ANYWHERE)
+            entries.append(Entry(admitted, need, state, required=True))
+    return can_strand(entries, state)
 
 
 class Setting:
@@ -54,7 +59,7 @@ class Setting:
             self._fix(admitted, admitted.seats)
         # If one that could have been placed was not, which of them run is a matter of order.
         in_order = not any(Cycle(need.pod, self.state).fits_somewhere(need.within) for need in pending)
-        in_order = in_order and not _can_strand([each for each in applied.floating if each not in waiting], world)
+        in_order = in_order and not _can_strand(applied.floating, before.state, world)
         self.settled: dict[Admitted, Sequence[Need]] = {}
         for admitted in applied.floating:
             is_fixed = in_order and admitted.is_daemon and not admitted.doubts
