@@ -10,7 +10,7 @@ from schedlint.diagnostics.words import plain
 from schedlint.report.formats import Options
 from schedlint.report.summary import caveats, lists_unchecked, totals
 from schedlint.report.unchecked import listed
-from schedlint.report.wording import place, remarks
+from schedlint.report.wording import YAML, place, remarks
 
 _STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "good": "1;32", "frame": "1;34", "bold": "1"}
 
@@ -36,7 +36,7 @@ def render(report: Report, options: Options) -> str:
     shown = report.distinct(notes=options.verbose)
     lines: list[str] = []
     for finding in shown:
-        lines += (*finding_lines(finding, report, options.color), "")
+        lines += (*finding_lines(finding, report, options.color, long_diffs=options.verbose), "")
     if report.comparison and report.comparison.cured:
         cured = dict.fromkeys(plain(f"{old.severity}[{old.rule}]: {old.headline}") for old in report.comparison.cured)
         lines += (*(f"{paint('cured', 'good', options.color)} {line}" for line in cured), "")
@@ -49,15 +49,18 @@ def render(report: Report, options: Options) -> str:
     return "\n".join(lines) + "\n"
 
 
-def finding_lines(finding: Finding, report: Report, color: bool) -> Iterator[str]:
+def finding_lines(finding: Finding, report: Report, color: bool, *, long_diffs: bool = True) -> Iterator[str]:
     title = paint(f"{finding.severity}[{plain(finding.rule)}]", finding.severity, color)
     yield title + paint(f": {plain(finding.headline)}", "bold", color)
     positions = finding.positions.get()
     yield from _snippet(positions, finding.severity, color)
     margin = " " * _gutter_width(positions)
-    for index, (heading, text) in enumerate(remarks(finding, report)):
+    for index, (heading, text) in enumerate(remarks(finding, report, long_diffs=long_diffs)):
         if not index:
             yield paint(f"{margin} |", "frame", color)
+        if heading == YAML:
+            yield f"{margin}     {text}"
+            continue
         label = paint(f"{heading}: ", "good" if heading.startswith("fix") else "bold", color) if heading else ""
         yield f"{margin} {paint('=', 'frame', color)} {label}{plain(text)}"
 

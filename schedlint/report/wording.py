@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from schedlint.commands.result import Report
 from schedlint.diagnostics.finding import Finding, Position
 from schedlint.diagnostics.words import plain, some
+from schedlint.report.fixes import fix_lines, fix_sentence
 
 _NAMED = 5
+YAML = "yaml"  # the heading of a line of a fix's diff, which is shown without it
 
 
 def some_of(things: Iterable[object]) -> str:
@@ -17,7 +19,7 @@ def place(position: Position) -> str:
     return f"{position.file}:{position.line}:{position.column}"
 
 
-def remarks(finding: Finding, report: Report) -> Iterator[tuple[str, str]]:
+def remarks(finding: Finding, report: Report, *, long_diffs: bool = False) -> Iterator[tuple[str, str]]:
     """What follows the snippet, as (heading, text). A note has no heading."""
     if finding.status == "existing":
         yield "existing", "it was there before the change, and does not fail the run"
@@ -32,7 +34,8 @@ def remarks(finding: Finding, report: Report) -> Iterator[tuple[str, str]]:
     if finding.event:
         yield "event", finding.event
     for change in finding.changes:
-        yield f"fix (checked in {finding.target})" if finding.other_targets else "fix (checked)", change.text
+        yield f"fix (checked in {finding.target})" if finding.other_targets else "fix (checked)", fix_sentence(change)
+        yield from ((YAML, line) for line in fix_lines(change, finding.file, in_full=long_diffs))
     for fix in advice(finding):
         yield "fix", fix
 
@@ -47,5 +50,5 @@ def described(finding: Finding, report: Report) -> list[str]:
     """The whole finding as plain lines, for the formats that show no snippet."""
     lines = [finding.headline]
     lines += (f"{place(position)}: {position.label}" for position in finding.positions.get() if position.label)
-    lines += (f"{heading}: {text}" if heading else text for heading, text in remarks(finding, report))
+    lines += (text if heading in ("", YAML) else f"{heading}: {text}" for heading, text in remarks(finding, report))
     return list(map(plain, lines))

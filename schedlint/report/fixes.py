@@ -1,0 +1,39 @@
+"""How a checked fix is shown: one sentence, then its YAML."""
+
+from collections.abc import Iterator
+
+from schedlint.diagnostics.words import plain
+from schedlint.kube.changes import Change, DiffLine, FileDiff
+
+_FEW_LINES, _LONGEST_LINE = 8, 160
+
+
+def fix_sentence(change: Change) -> str:
+    """What to do, and what that gives up."""
+    return f"{change.text} ({change.gives_up})" if change.gives_up else change.text
+
+
+def fix_lines(change: Change, beside: str = "", *, in_full: bool = True) -> list[str]:
+    """The lines below the sentence, as plain text with no margin. The file `beside` is not named again.
+
+    Unless `in_full`, there are none for a diff of more than a few lines.
+    """
+    named = len(change.diffs) > 1
+    lines = [line for diff in change.diffs for line in _diff_lines(diff, named or diff.file != beside)]
+    if not in_full and len(lines) > _FEW_LINES:
+        lines = []
+    return [plain(line) for line in (*lines, change.by_hand) if line]
+
+
+def _diff_lines(diff: FileDiff, names_file: bool) -> Iterator[str]:
+    if diff.caption or names_file:
+        yield f"{diff.caption or diff.file}:"
+    width = len(str(max((line.number for line in diff.lines), default=0)))
+    for line in diff.lines:
+        number = f"{line.number:>{width}} " if line.number else ""
+        yield f"{number}{'|' if line.sign == ' ' else line.sign} {_cut(line)}".rstrip()
+
+
+def _cut(line: DiffLine) -> str:
+    text = line.text.replace("\t", "    ")
+    return text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}..."
