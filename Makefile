@@ -25,7 +25,7 @@ conformance: .venv/installed-dev tools
 	$(BIN)/python -m conformance run --bin .tools/bin
 
 bench: .venv/installed tools
-	$(BIN)/python -m benchmarks.run
+	$(BIN)/python -m benchmarks.run $(ROWS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -111,6 +111,29 @@ POOL = """\
         - key: dedicated
           operator: Exists
 """
+DECLARED_POOL = """\
+  - name: pool-{pool}
+    count: {count}
+    zones: [{zones}]
+    labels: {{pool: pool-{pool}}}
+    taints: {taints}
+    allocatable: {{cpu: {cpu}, memory: {memory}Gi, pods: 110}}
+"""
+
+
+def pool_fields(pool: int) -> dict[str, object]:
+    taints = "[{key: dedicated, value: batch, effect: NoSchedule}]" if pool == 0 else "[]"
+    cpu = 16 + 8 * pool
+    return {"pool": pool, "taints": taints, "cpu": cpu, "memory": 4 * cpu}
+
+
+def declare(out: Path, nodes: int) -> None:
+    """Gives a fleet a config, and the same nodes as a declared inventory."""
+    zones = ", ".join(f"zone-{zone}" for zone in range(ZONES))
+    pools = (DECLARED_POOL.format(count=nodes // POOLS, zones=zones, **pool_fields(pool)) for pool in range(POOLS))
+    (out / "cluster.yaml").write_text("apiVersion: schedlint/v1\nkind: Inventory\npools:\n" + "".join(pools))
+    config = "version: 1\ninventory: cluster.yaml\ntargets:\n  - {name: prod, paths: [manifests]}\n"
+    (out / ".schedlint.yaml").write_text(config)
 
 
 def make_fleet(out: Path, nodes: int, services: int, replicas: int) -> None:
@@ -118,10 +141,7 @@ def make_fleet(out: Path, nodes: int, services: int, replicas: int) -> None:
     (out / "manifests").mkdir(parents=True, exist_ok=True)
     with (out / "cluster.yaml").open("w") as cluster:
         for i in range(nodes):
-            pool = i // ZONES % POOLS
-            taints = "[{key: dedicated, value: batch, effect: NoSchedule}]" if pool == 0 else "[]"
-            cpu = 16 + 8 * pool
-            cluster.write(NODE.format(i=i, zone=i % ZONES, pool=pool, taints=taints, cpu=cpu, memory=4 * cpu))
+            cluster.write(NODE.format(i=i, zone=i % ZONES, **pool_fields(i // ZONES % POOLS)))
     for i in range(services):
         name = f"service-{i}"
         chosen = [part for part, odds in ((ANTI_AFFINITY, 0.3), (SPREAD, 0.4), (POOL, 0.4)) if draw.random() < odds]

@@ -1,7 +1,8 @@
-"""Times the whole `schedlint check` process beside its peer: python -m benchmarks.run [FLEET...]"""
+"""Times whole schedlint processes beside their peers, and exits 1 if a row misses its limit."""
 
 from __future__ import annotations
 
+import argparse
 import os
 import shutil
 import statistics
@@ -9,87 +10,94 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.make_fleet import make_fleet
+from benchmarks.rows import ROWS, Maker, Row, Run
 
-SCHEDLINT = [str(Path(sys.executable).with_name("schedlint")), "check", "manifests", "--inventory", "cluster.yaml"]
-IMPORTS = [sys.executable, "-c", "import click, ruamel.yaml, jsonschema"]
-CONFTEST = ["conftest", "test", "--policy", str(Path(__file__).with_name("conftest-policy")), "manifests"]
-MOST_MEBIBYTES = 1024
-
-
-class Fleet(NamedTuple):
-    """`peer` is a command, or the name of the fleet to compare with. `most` is the highest ratio that passes."""
-
-    name: str
-    size: tuple[int, int, int]
-    peer: Sequence[str] | str
-    most: float
-    runs: int
-    flags: tuple[str, ...] = ()
-
-
-FLEETS = (
-    Fleet("small", (30, 20, 3), IMPORTS, 1.5, 15),
-    Fleet("medium", (500, 1000, 10), CONFTEST, 1, 5),
-    Fleet("limit", (5000, 10000, 15), CONFTEST, 1, 3),
-    Fleet("medium, a fifth of the nodes", (100, 1000, 10), "medium", 5, 3),
-    Fleet("medium, --survive", (500, 1000, 10), "medium", 5, 3, ("--survive", "node", "--survive", "zone")),
-)
+SCHEDLINT = str(Path(sys.executable).with_name("schedlint"))
 
 
 class Measure(NamedTuple):
-    seconds: float
-    mebibytes: float
+    cpu: float  # in seconds, with the processes that it started
+    wall: float
+    mebibytes: float  # the peak of the largest process
 
 
-def measure(command: Sequence[str], folder: Path) -> Measure:
+class Workbench:
+    """Writes each repository once, and keeps a cache folder for it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._written: dict[Maker, tuple[Path, list[str]]] = {}
+
+    def measure(self, run: Run) -> Measure:
+        if run.make not in self._written:
+            root = self._folder / str(len(self._written))
+            self._written[run.make] = root, run.make(root).split()
+        root, arguments = self._written[run.make]
+        command, cache = list(run.program) or [SCHEDLINT, *arguments, *run.flags], root.with_suffix(".cache")
+        if not run.is_second:
+            shutil.rmtree(cache, ignore_errors=True)
+        elif not cache.exists():
+            _measure(command, root, cache)
+        return _measure(command, root, cache)
+
+
+def _measure(command: list[str], folder: Path, cache: Path) -> Measure:
     # An installed package has its bytecode, so compiling must not be part of the time.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    environment["SCHEDLINT_CACHE_DIR"] = str(cache)
     started = time.perf_counter()
     process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
+    wall = time.perf_counter() - started
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
-        raise SystemExit(f"{command[0]} exited with status {process.returncode}")
-    return Measure(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    if process.returncode not in ((0, 1) if command[0] in (SCHEDLINT, "conftest") else (0,)):
+        raise SystemExit(f"{' '.join(command)} exited with status {process.returncode}")
+    return Measure(
+        usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10)
+    )
 
 
-def medians(commands: Sequence[Sequence[str]], folder: Path, runs: int) -> list[Measure]:
-    """The commands take turns, so that a busy machine slows them alike."""
-    rounds = [[measure(command, folder) for command in commands] for _ in range(runs)]
-    return [
-        Measure(statistics.median(result.seconds for result in results), max(result.mebibytes for result in results))
-        for results in zip(*rounds, strict=True)
-    ]
+def holds(row: Row, workbench: Workbench) -> bool:
+    """Prints the row. The two commands take turns, so that a busy machine slows them alike."""
+    rounds = [(workbench.measure(row.peer), workbench.measure(row.ours)) for _ in range(row.runs)]
+    theirs, ours = (statistics.median(getattr(pair[side], row.clock) for pair in rounds) for side in (0, 1))
+    mebibytes = max(measure.mebibytes for _, measure in rounds)
+    is_within = ours / theirs <= row.most and mebibytes < row.most_mebibytes
+    cells = (
+        row.name,
+        f"{row.ours.label}: {ours:.2f} s",
+        f"{row.peer.label}: {theirs:.2f} s",
+        row.clock,
+        f"{ours / theirs:.2f}",
+        f"{row.most:.3g}",
+        f"{mebibytes:.0f} of {row.most_mebibytes} MiB",
+        "ok" if is_within else "MISSED",
+    )
+    print(f"| {' | '.join(cells)} |", flush=True)
+    return is_within
 
 
-def main(names: Sequence[str]) -> int:
-    if not shutil.which(CONFTEST[0]):
-        raise SystemExit("conftest is not on PATH; `make bench` installs it")
-    times: dict[str, float] = {}
-    missed = False
-    print("| fleet | schedlint | memory | peer | ratio | at most |\n| --- | --- | --- | --- | --- | --- |")
-    for fleet in (fleet for fleet in FLEETS if not names or fleet.name.split(",")[0] in names):
-        with tempfile.TemporaryDirectory() as folder:
-            make_fleet(Path(folder), *fleet.size)
-            peers = [] if isinstance(fleet.peer, str) else [fleet.peer]
-            ours, *theirs = medians([[*SCHEDLINT, *fleet.flags], *peers], Path(folder), fleet.runs)
-        times[fleet.name] = ours.seconds
-        if isinstance(fleet.peer, str):
-            peer, seconds = fleet.peer, times[fleet.peer]
-        else:
-            peer, seconds = "imports" if fleet.peer is IMPORTS else "conftest", theirs[0].seconds
-        ratio = ours.seconds / seconds
-        missed |= ratio > fleet.most or ours.mebibytes > MOST_MEBIBYTES
-        cells = f"{ours.seconds:.2f} s", f"{ours.mebibytes:.0f} MiB", f"{peer} {seconds:.2f} s", f"{ratio:.2f}"
-        print(f"| {fleet.name} | {' | '.join(cells)} | {fleet.most} |", flush=True)
-    return int(missed)
+def main() -> int:
+    names = ", ".join(row.name for row in ROWS)
+    parser = argparse.ArgumentParser("python -m benchmarks.run", description=__doc__, epilog=f"rows: {names}")
+    parser.add_argument(
+        "patterns", nargs="*", default=["*"], metavar="ROW", help="a name, or a pattern such as 'growth-*'"
+    )
+    patterns = parser.parse_args().patterns
+    if unknown := [pattern for pattern in patterns if not any(fnmatchcase(row.name, pattern) for row in ROWS)]:
+        parser.error(f"no row is called {unknown[0]}; the rows are {names}")
+    if missing := [program for program in ("conftest", "helm", "kustomize", "git") if not shutil.which(program)]:
+        parser.error(f"{missing[0]} is not on PATH; see `make bench`")
+    print("| row | schedlint | beside | time | ratio | at most | memory | result |\n" + "| --- " * 8 + "|")
+    with tempfile.TemporaryDirectory() as folder:
+        workbench = Workbench(Path(folder))
+        results = [holds(row, workbench) for row in ROWS if any(fnmatchcase(row.name, pattern) for pattern in patterns)]
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":
-    raise SystemExit(main(sys.argv[1:]))
+    raise SystemExit(main())
