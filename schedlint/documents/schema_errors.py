@@ -11,6 +11,7 @@ from schedlint.diagnostics.issue import InputError
 from schedlint.diagnostics.spelling import suggestion
 from schedlint.diagnostics.words import quoted
 from schedlint.documents.document import Document
+from schedlint.documents.schema_shortcut import is_surely_valid
 from schedlint.documents.typed_fields import Field
 
 if TYPE_CHECKING:
@@ -31,10 +32,12 @@ _TYPE_NAMES = {
 
 def validate(document: Document, schema: Mapping[str, Any]) -> None:
     """Raise InputError with a line for each fault. A `title` beside a `pattern` says what the pattern stands for."""
-    from jsonschema import Draft202012Validator
-
     for issue in document.issues:
         raise Field(document, issue.at.path, None).error(issue.message, issue.at.on_key)
+    if is_surely_valid(document.data, schema):
+        return
+    from jsonschema import Draft202012Validator
+
     faults: dict[str, tuple[int, int]] = {}
     for error in islice(Draft202012Validator(schema).iter_errors(document.data), _MOST_READ):
         for field, message, on_key in _explain(document, error):
