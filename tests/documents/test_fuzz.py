@@ -61,6 +61,19 @@ line = st.builds(
     st.just("") | st.sampled_from(VALUES),
     st.sampled_from(["", " ", " # note"]),
 )
+flow_scalars = st.sampled_from(
+    ["a", "b", "on", "1.10", "0x1f", "null", "1e3", ".nan", "a/b-c", '"x, y: #z"', "'😀'", "''"]
+)
+flows = st.recursive(
+    flow_scalars,
+    lambda inner: (
+        st.lists(inner, max_size=3).map(lambda items: f"[{', '.join(items)}]")
+        | st.lists(st.tuples(flow_scalars, inner).map(": ".join), max_size=3).map(
+            lambda pairs: f"{{{','.join(pairs)} }}"
+        )
+    ),
+    max_leaves=6,
+)
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers(-(2**63), 2**63) | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3),
@@ -107,6 +120,22 @@ def test_the_shortcut_agrees_with_the_c_parser(text):
     except NotSimple:
         return
     assert repr(build(text)) == repr(Built(value, []))
+
+
+@settings(seeded, max_examples=1000)
+@given(flows, st.integers(0, 30), st.just("") | st.sampled_from([*PIECES, " # note", " #]", "1", "e", "."]))
+def test_the_shortcut_agrees_on_flow_collections(flow, cut, slip):
+    text = f"a:\n- b: {flow[:cut]}{slip}{flow[cut:]}\n- {flow}\n"
+    try:
+        value = build_simple(text)
+    except NotSimple:
+        return
+    assert repr(build(text)) == repr(Built(value, []))
+
+
+def test_the_shortcut_reads_the_flow_collections_that_people_write():
+    text = "a: {cpu: 100m, zones: [a, 'b c'], on: {n: 1}}  # note\n"
+    assert build_simple(text) == {"a": {"cpu": "100m", "zones": ["a", "b c"], "true": {"false": 1}}}
 
 
 @seeded

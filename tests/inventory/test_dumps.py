@@ -110,12 +110,17 @@ def test_mistakes(project, text):
     assert MISTAKES[text] in project.inventory_error(text)
 
 
-def test_a_dump_is_read_without_jsonschema(project):
+DECLARED = "apiVersion: schedlint/v1\nkind: Inventory\npools:\n  - {name: a, count: 1, instanceType: m6i.large}\n"
+
+
+@pytest.mark.parametrize("text", [json_list(node_data("a")), DECLARED], ids=["dump", "declared"])
+def test_a_sound_inventory_is_read_without_the_slow_imports(project, text):
     code = "import sys; from schedlint.inventory.load import *; load_cluster(sys.argv[1:]); print(sorted(sys.modules))"
-    file = project.write("nodes.json", json_list(node_data("a")))
+    file = project.write("nodes.yaml", text)
     modules = subprocess.run([sys.executable, "-c", code, file], capture_output=True, text=True, check=True).stdout
     assert "schedlint.inventory.formats.dumps" in modules
     assert "jsonschema" not in modules
+    assert "ruamel" not in modules
 
 
 def test_replicas_that_share_a_reading_keep_what_sets_them_apart(project):

@@ -5,14 +5,20 @@ object for every parser event. At anything else, valid or not, this gives up, an
 The tests hold the two against each other.
 """
 
+import json
 import re
+from functools import partial
 from typing import Any
 
 from schedlint.documents.faults import MAX_NESTING
 from schedlint.documents.yaml.scalars import Memo, plain_key, plain_value
 
 _LINE = re.compile(r"( *)(- +)?(?:([A-Za-z0-9_][A-Za-z0-9_./-]{0,500}):(?: +|$))?")
-_VALUE = re.compile(r"""(?:"([^"\\]*)"|'([^']*)'|(\{\}|\[\]))(?: +#.*)?""")
+_QUOTED = r""""([^"\\]*)"|'([^']*)'"""
+_VALUE = re.compile(rf"(?:{_QUOTED})(?: +#.*)?")
+# In a flow collection: a scalar, perhaps as a key; a comment; or a character that has no place there.
+_FLOW_PART = rf"(?:{_QUOTED}|([A-Za-z0-9_./][A-Za-z0-9_./-]*))(: )?| #.*|[^][{{}}, ]"
+_LONGEST_FLOW = 500
 _INDICATORS = "-?:,[]{}#&*!|>'\"%@`"
 _OPEN = object()
 
@@ -38,6 +44,8 @@ def _take_apart(line: str) -> _Line | None:
     column = len(indent) + len(dash or "")
     if not (key or (dash and has_value)) or 2 * column + 4 >= MAX_NESTING:
         raise NotSimple
+    if rest[:1] in ("[", "{") and 2 * column + 4 + rest.count("[") + rest.count("{") >= MAX_NESTING:
+        raise NotSimple
     try:
         return 2 * len(indent) + bool(dash), 2 * column, key and plain_key(key), _value(rest) if has_value else _OPEN
     except ValueError:
@@ -45,7 +53,9 @@ def _take_apart(line: str) -> _Line | None:
 
 
 def _value(text: str) -> Any:
-    """A scalar, or the type of an empty collection."""
+    """A scalar, or what makes a collection."""
+    if text[0] in "[{":
+        return _flow(text)
     if text[0] not in _INDICATORS or (text[0] == "-" and text[1:2] not in ("", " ")):
         plain = text.partition(" #")[0].rstrip(" ")
         if ": " in plain or plain.endswith(":"):
@@ -54,7 +64,31 @@ def _value(text: str) -> Any:
     match = _VALUE.fullmatch(text)
     if not match:
         raise NotSimple
-    return {"{}": dict, "[]": list}[match[3]] if match[3] else match[1] or match[2] or ""
+    return match[1] or match[2] or ""
+
+
+def _flow(text: str) -> partial[Any]:
+    """With its scalars typed and quoted, a simple flow collection is JSON. Raises ValueError for any other."""
+    if text in ("{}", "[]"):
+        return partial(dict if text == "{}" else list)
+    if len(text) > _LONGEST_FLOW or "<<" in text:
+        raise NotSimple
+    as_json = re.sub(_FLOW_PART, _as_json, text)
+    json.loads(as_json, object_pairs_hook=_refuse_repeats)
+    return partial(json.loads, as_json)
+
+
+def _as_json(part: re.Match[str]) -> str:
+    double, single, plain, colon = part.groups("")
+    if part.lastindex is None:
+        return "" if part[0].startswith(" #") else "?"
+    scalar = (plain_key if colon else plain_value)(plain) if plain else double or single
+    return f" {json.dumps(scalar, ensure_ascii=False)}{colon}"
+
+
+def _refuse_repeats(fields: list[tuple[str, Any]]) -> None:
+    if len(dict(fields)) < len(fields):
+        raise NotSimple
 
 
 _LINES: Memo[_Line | None] = Memo(_take_apart)
@@ -79,7 +113,7 @@ def build_simple(text: str) -> dict[str, Any] | None:
         open_key = None
         if value is _OPEN:
             open_key, value = key, None
-        elif value is dict or value is list:
+        elif type(value) is partial:
             value = value()
         if level & 1:
             if key is None:
