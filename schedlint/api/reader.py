@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from schedlint.api.api_versions import resolve
@@ -93,6 +94,8 @@ def read_object(
             resource.ref, resource, document, options, (*document.issues, *issues), has_error(issues), source, children
         )
     value, issues = _read(document, options)
+    if not issues:
+        return Manifest(value.ref, value, document, options, document.issues, False, source)
     if document.other_release_names and has_error(issues):
         issues = list(excusing_release_name(document, issues, lambda renamed: _read(renamed, options)[1]))
     return Manifest(value.ref, value, document, options, (*document.issues, *issues), has_error(issues), source)
@@ -118,22 +121,25 @@ def _read(document: Document, options: ReadOptions) -> tuple[KubeObject, list[Is
     if options.trusted:
         return _counted(_value(document.data, subject, in_cluster=True), subject), decode_trusted(document, subject)
     undecided: list[FieldPath] = []
-    if not has_error(issues):
+    if not (issues and has_error(issues)):
         found, undecided = decode(document, subject, versions)
         issues += found
     data: Data = document.data
-    is_decoded, gates = not has_error(issues), Gates(versions, options.feature_gates)
+    is_decoded, gates = not (issues and has_error(issues)), Gates(versions, options.feature_gates)
     for layout in subject.layouts:
         data, dropped = drop_gated_fields(data, layout, gates)
         if is_decoded:
             issues += dropped
-    overflowing = [issue.at.path for issue in issues if issue.rule == OVERFLOW_RULE]
-    value = _value(data, subject, overflowing, in_cluster=False)
-    is_mistyped = any(issue.rule in _TYPE_RULES and not issue.at.on_key and len(issue.at.path) > 1 for issue in issues)
+    overflowing, is_mistyped, is_template = [], False, document.may_have_placeholder
+    for rule, at in map(attrgetter("rule", "at"), issues):
+        is_mistyped |= rule in _TYPE_RULES and not at.on_key and len(at.path) > 1
+        if rule == OVERFLOW_RULE:
+            overflowing.append(at.path)
+    value = _value(data, subject, overflowing, in_cluster=False, is_template=is_template)
     # As on the server; and a field in the wrong place is not reported again as missing.
     if is_decoded and not is_mistyped:
         issues += _validate(Faults(data, gates, undecided + overflowing), data, subject, value)
-    if subject.kind.build and (note := placeholder_note(data, subject.kind.reads)):
+    if is_template and subject.kind.build and (note := placeholder_note(data, subject.kind.reads)):
         issues.append(note)
         value = OtherObject(subject.ref) if subject.kind.all_or_nothing else value
     return _counted(value, subject), issues
@@ -151,9 +157,13 @@ def _identify(data: Data, options: ReadOptions, versions: Versions) -> tuple[Sub
     return Subject(ref, kind, kind.layouts(data) if kind.layouts else (), builtin, is_exact), [issue] if issue else []
 
 
-def _value(data: Data, subject: Subject, overflowing: Sequence[FieldPath] = (), *, in_cluster: bool) -> KubeObject:
+def _value(
+    data: Data, subject: Subject, overflowing: Sequence[FieldPath] = (), *, in_cluster: bool, is_template: bool = False
+) -> KubeObject:
     if subject.layouts:
-        workloads = [_workload(data, subject, layout, overflowing, in_cluster) for layout in subject.layouts]
+        workloads = [
+            _workload(data, subject, layout, overflowing, in_cluster, is_template) for layout in subject.layouts
+        ]
         return workloads[0] if len(workloads) == 1 else CustomResource(subject.ref, workloads=tuple(workloads))
     if subject.kind.build:
         return subject.kind.build(subject.ref, data)
@@ -164,12 +174,12 @@ def _value(data: Data, subject: Subject, overflowing: Sequence[FieldPath] = (), 
 
 
 def _workload(
-    data: Data, subject: Subject, layout: Layout, overflowing: Sequence[FieldPath], in_cluster: bool
+    data: Data, subject: Subject, layout: Layout, overflowing: Sequence[FieldPath], in_cluster: bool, is_template: bool
 ) -> Workload:
     resource = "" if layout.controller == "Pod" else subject.resource  # a pod is charged with its requests instead
     workload = build_workload(subject.ref, data, subject.kind, layout, resource, in_cluster=in_cluster)
     unknowns = unmodelled_features(data, layout, is_builtin=subject.builtin is not None)
-    if not in_cluster:
+    if is_template:
         unknowns = placeholder_unknowns(data, layout) or unknowns
     if overflowing:
         unknowns += [Unknown(path, f"{field_name(path)} is more than Kubernetes can count") for path in overflowing]

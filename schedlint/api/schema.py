@@ -59,12 +59,14 @@ class SchemaWalk:
     def _struct(self, value: dict[str, Any], struct: Type, path: FieldPath) -> None:
         fields, skipped = fields_of(struct.name), self._skipped
         for key, child in value.items():
-            expected = fields.get(key)
+            expected, found = fields.get(key), type(child)
             if expected is None:
                 if not self._allows_unknown and not has_placeholder(key):
                     self._unknown(value, (*path, key))
-            elif type(child) is expected.plain or key in skipped:
+            elif found is expected.plain or key in skipped or (found is int and 0 <= child < expected.whole_below):
                 continue
+            elif found is dict and expected.is_lasting_struct:
+                self._struct(child, expected, (*path, key))
             elif child is None:
                 self._add(describe.empty_field(self._document, (*path, key), struct))
             elif expected.versions is EVERY or self._is_served(expected.versions, (*path, key)):
@@ -94,7 +96,9 @@ class SchemaWalk:
 
     def _list(self, value: list[Any], element: Type, path: FieldPath) -> None:
         for index, item in enumerate(value):
-            if item is None:
+            if type(item) is dict and element.is_lasting_struct:
+                self._struct(item, element, (*path, index))
+            elif item is None:
                 self._add(describe.empty_item((*path, index)))
             elif type(item) is not element.plain:
                 self._value(item, element, (*path, index))

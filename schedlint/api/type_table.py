@@ -15,19 +15,24 @@ from schedlint.api.versions import EVERY, NO_END, Versions
 from schedlint.kube.quantity import parse_quantity
 
 _NEEDS_NO_LOOK: dict[str, type] = {"string": str, "boolean": bool}
+_INTEGER_BITS = {"int32": 31, "intorstring": 31, "int64": 63}
 
 
 class Type:
-    """`shape` is "struct", "list", "map" or a scalar's name. Any value of the Python type `plain` is right."""
+    """`shape` is "struct", "list", "map" or a scalar's name."""
 
-    __slots__ = ("element", "name", "plain", "shape", "versions")
+    __slots__ = ("element", "is_lasting_struct", "name", "plain", "shape", "versions", "whole_below")
 
     def __init__(self, spelling: str) -> None:
         self.name, self.versions = _split_versions(spelling)
         collection = {"[]": "list", "{}": "map"}.get(self.name[:2])
         self.shape = collection or ("struct" if "." in self.name else self.name)
         self.element: Type = type_named(self.name[2:]) if collection else self
-        self.plain = _NEEDS_NO_LOOK.get(self.name) if self.versions is EVERY else None
+        # For a field that every version has, these settle most values at a glance.
+        lasts = self.versions is EVERY
+        self.plain = _NEEDS_NO_LOOK.get(self.name) if lasts else None  # any value of this Python type is right
+        self.whole_below = 1 << _INTEGER_BITS[self.name] if lasts and self.name in _INTEGER_BITS else 0
+        self.is_lasting_struct = lasts and self.shape == "struct"
 
 
 class ServedKind(NamedTuple):
@@ -83,7 +88,6 @@ def builtin_kinds() -> dict[str, dict[str, ServedKind]]:
     return kinds
 
 
-_INTEGER_BITS = {"int32": 31, "intorstring": 31, "int64": 63}
 _TIME = r"\d{4}-\d\d-\d\dT\d\d?:\d\d:\d\d([.,]\d+)?(Z|[+-]\d\d:\d\d)"
 _BASE64 = r"[A-Za-z0-9+/]*={0,2}"
 

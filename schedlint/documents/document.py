@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from schedlint.diagnostics.issue import Issue
 from schedlint.documents.faults import Unreadable
 from schedlint.documents.files import decode, read_bytes
+from schedlint.documents.placeholders import may_have_placeholder
 from schedlint.documents.text import SourceText, Span
 from schedlint.documents.yaml.parser import Parsed
 from schedlint.kube.refs import FieldPath
@@ -41,6 +42,12 @@ class Document:
     def quoting_advice(self) -> tuple[str, ...]:
         """What it takes, besides quotes, for a value to stay a string."""
         return (_QUOTE_IN_TEMPLATE,) if self.from_helm else ()
+
+    @property
+    def may_have_placeholder(self) -> bool:
+        """A look at its text, which spares most documents a walk."""
+        parsed = self.parsed
+        return self.data is not parsed.value or not parsed.is_simple or may_have_placeholder(parsed.yaml or "")
 
     def with_field(self, path: FieldPath, value: object) -> Document:
         """A copy with one field set, or deleted by None. Its positions are still those of the original."""

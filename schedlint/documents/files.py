@@ -17,13 +17,14 @@ _BYTE_ORDER_MARKS = (
 )
 
 _SNIFFED_BYTES = 2**20
+# Without O_NONBLOCK, opening a named pipe that nobody writes to would hang.
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 def read_bytes(path: StrPath) -> bytes:
     """Raises Unchecked with the cause. Of a large binary file only the start is read, which shows that it is one."""
     try:
-        # Without O_NONBLOCK, opening a named pipe that nobody writes to would hang.
-        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+        descriptor = os.open(path, _READ_ONLY)
         try:
             return _read_all(descriptor)
         finally:
@@ -94,11 +95,14 @@ def readable_text(file: str) -> str:
 
 def mentions(file: str, words: Iterable[bytes]) -> bool:
     """Whether the start of a regular file has one of the words, also in UTF-16. It is quick enough for every file."""
-    if not os.path.isfile(file):
-        return False
     try:
-        with open(file, "rb", buffering=0) as stream:
-            start = stream.read(_SNIFFED_BYTES).replace(b"\0", b"")
-    except OSError:
+        if not stat.S_ISREG((status := os.stat(file)).st_mode):
+            return False
+        descriptor = os.open(file, _READ_ONLY)
+        try:
+            start = os.read(descriptor, min(status.st_size, _SNIFFED_BYTES)).replace(b"\0", b"")
+        finally:
+            os.close(descriptor)
+    except (OSError, ValueError):
         return False
-    return any(word in start for word in words)
+    return any(map(start.__contains__, words))

@@ -37,10 +37,14 @@ class FluxVariables(dict[str, str]):
         return variables
 
 
+def may_have_placeholder(text: str) -> bool:
+    return "$" in text or "{{" in text or "<" in text or "#{" in text
+
+
 @lru_cache(maxsize=4096)
 def has_placeholder(text: str) -> bool:
     """Whether the final value of `text` is unknown. `$VAR`, `$(VAR)`, `<%= x %>` and `<path:...>` count too."""
-    if "$" not in text and "{{" not in text and "<" not in text and "#{" not in text:
+    if not may_have_placeholder(text):
         return False
     return re.search(f"{PLACEHOLDER}|{HASH_TOKEN}|{_OTHER_PLACEHOLDER}", text) is not None
 

@@ -42,7 +42,9 @@ class Source(NamedTuple):
     @property
     def forces(self) -> bool:
         """Whether Flux or Argo CD deletes and creates an object whose update is refused."""
-        spec = dig(self.deployer.data, "spec") if self.deployer else None
+        if not self.deployer:
+            return False
+        spec = dig(self.deployer.data, "spec")
         options = (option for _, option in texts_at(spec, "syncPolicy", "syncOptions"))
         in_set = (option for _, option in texts_at(spec, "template", "spec", "syncPolicy", "syncOptions"))
         return dig(spec, "force") is True or "Force=true" in (*options, *in_set)

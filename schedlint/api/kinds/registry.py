@@ -32,9 +32,11 @@ _BY_NAME = {kind.name: kind for kind in reversed(KINDS)}
 
 def kind_of(group: str, name: str, configured: Iterable[CustomWorkload] = ()) -> Kind:
     """The kind's record; a blank one if nothing is known of it."""
-    if entries := [
-        entry for entry in configured if (entry.api_group, entry.kind) == (group, name) and entry.template_path
-    ]:
+    if configured and (
+        entries := [
+            entry for entry in configured if (entry.api_group, entry.kind) == (group, name) and entry.template_path
+        ]
+    ):
         return Kind(group, name, layouts=partial(_configured_layouts, entries))
     return _BY_GROUP_AND_NAME.get((group, name)) or Kind(group, name, name_format=names.path_segment)
 

@@ -19,22 +19,30 @@ if TYPE_CHECKING:
 
 _SPACE = re.compile(r"[ \t\n]*")
 _ITEMS = "\nitems:\n"
+_LIST = f"{_ITEMS}- "
 _DEFINITION = "\nkind: CustomResourceDefinition\n"
 
 
 class Parsed:
     """One document of a file. `yaml` is the text that the parser took, and None for JSON."""
 
-    __slots__ = ("_root", "duplicates", "source", "start", "value", "yaml")
+    __slots__ = ("_root", "duplicates", "is_simple", "source", "start", "value", "yaml")
 
     def __init__(
-        self, source: SourceText, start: int, yaml: str | None, value: Any, duplicates: Sequence[FieldPath]
+        self,
+        source: SourceText,
+        start: int,
+        yaml: str | None,
+        value: Any,
+        duplicates: Sequence[FieldPath],
+        is_simple: bool = False,
     ) -> None:
         self.source = source
         self.start = start
         self.yaml = yaml
         self.value = value
         self.duplicates = duplicates
+        self.is_simple = is_simple  # each of its strings stands in `yaml` letter for letter
         self._root: YamlNode | None = None
 
     def root(self) -> YamlNode:
@@ -110,7 +118,7 @@ def _yaml_document(source: SourceText, start: int, text: str, for_kubectl: bool)
         yield from results
     else:
         if value is not None:
-            yield Parsed(source, start, text, value, ())
+            yield Parsed(source, start, text, value, (), is_simple=_LIST not in text)
 
 
 def _is_mapping(result: Parsed | Unreadable) -> bool:
@@ -130,7 +138,7 @@ def _with_tokens(source: SourceText, start: int, text: str) -> list[Parsed | Unr
 def _by_shortcut(text: str) -> Any:
     if _DEFINITION in text:
         raise NotSimple
-    return build_list(text) if "\nitems:\n- " in text else build_simple(text)
+    return build_list(text) if _LIST in text else build_simple(text)
 
 
 def _any_yaml_document(source: SourceText, start: int, text: str, for_kubectl: bool) -> Iterator[Parsed | Unreadable]:
@@ -194,7 +202,7 @@ def build_list(text: str) -> dict[str, Any]:
 
     Raises NotSimple unless this gives just what reading the whole text would.
     """
-    start = text.index(_ITEMS + "- ") + len(_ITEMS)
+    start = text.index(_LIST) + len(_ITEMS)
     after = re.compile(r"\n(?=[A-Za-z])").search(text, start)
     end = after.end() if after else len(text)
     value = build_simple(text[:start] + text[end:])

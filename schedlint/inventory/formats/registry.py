@@ -70,6 +70,8 @@ def is_inventory(data: Any) -> bool:
     """Whether this document makes its file an inventory, which is never read as a manifest."""
     if not isinstance(data, dict):
         return False
+    if "metadata" in data and "items" not in data and _is_builtin_manifest(*_group_and_kind(data)):
+        return False
     if dumps.is_list(data):
         items = data["items"] if isinstance(data["items"], list) else ()
         return any(isinstance(item, dict) and is_inventory(dumps.typed(item, data)) for item in items)
@@ -78,6 +80,11 @@ def is_inventory(data: Any) -> bool:
     is_dumped_node = data.get("kind") == "Node" and data.get("apiVersion") == "v1" and bool(data.get("status"))
     row = _format_of(data)
     return is_dumped_node or bool(row and not row.may_be_manifest)
+
+
+@cache
+def _is_builtin_manifest(group: str, kind: str) -> bool:
+    return kind != "Node" and any(name.partition("/")[0] == group for name in builtin_kinds().get(kind, ()))
 
 
 def _check_type(root: Field) -> None:

@@ -29,6 +29,7 @@ READERS: dict[tuple[str, str], Reader] = {
     ("argoproj.io", "Application"): _argo,
     ("argoproj.io", "ApplicationSet"): _argo,
 }
+_GROUPS = {f"{group}/v".encode() for group, _ in READERS}
 
 
 def reader_of(data: Mapping[str, Any]) -> Reader | None:
@@ -37,7 +38,6 @@ def reader_of(data: Mapping[str, Any]) -> Reader | None:
 
 def may_deploy(file: str) -> bool:
     """Whether a file, which may be a template, names the API group of such an object, or is a helmfile."""
-    groups = {f"{group}/v".encode() for group, _ in READERS}
-    if not mentions(file, (*groups, b"releases:", b"helmfiles:")):
+    if not mentions(file, (*_GROUPS, b"releases:", b"helmfiles:")):
         return False
-    return mentions(file, groups) or is_helmfile(readable_text(file))
+    return mentions(file, _GROUPS) or is_helmfile(readable_text(file))
