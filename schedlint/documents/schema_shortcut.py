@@ -52,6 +52,7 @@ def _fits(value: Any, schema: Schema | bool, definitions: Schema) -> bool:
     if not _KEYWORDS.issuperset(schema):
         raise _UnknownKeyword
     types = _TYPES[type(value)]
+    holds: object
     for keyword, wanted in schema.items():
         if keyword == "type":
             holds = wanted in types if isinstance(wanted, str) else not types.isdisjoint(wanted)
@@ -71,7 +72,7 @@ def _fits(value: Any, schema: Schema | bool, definitions: Schema) -> bool:
             holds = keyword not in _BOUNDS or _BOUNDS[keyword][0] not in types or _BOUNDS[keyword][1](value, wanted)
         if not holds:
             return False
-    return "object" not in types or all(_field_fits(*field, schema, definitions) for field in value.items())
+    return "object" not in types or all(_field_fits(key, value[key], schema, definitions) for key in value)
 
 
 def _field_fits(key: str, value: object, schema: Schema, definitions: Schema) -> bool:
