@@ -42,7 +42,7 @@ inputs:
     description: With fetch, keep what was fetched between runs (true or false).
     default: "true"
   verbose:
-    description: Also show notes, skipped files and what was not checked.
+    description: Also show notes, repeats, skipped files and what was not checked.
     default: "false"
   sarif-file:
     description: Also write SARIF to this file, whose name ends in .sarif or .sarif.json.

@@ -41,7 +41,7 @@ _RULES: dict[str, Any] = {"multiple": True, "metavar": "RULE,...", "shell_comple
 @click.option("--staged", is_flag=True, help="With --since, read what is staged in place of the working tree.")
 @click.option("--format", "format_name", type=click.Choice(list(FORMATS)), default="text", show_default=True)
 @click.option("--output", "-o", type=PATH, metavar="FILE", help="Write the report to a file.")
-@click.option("--verbose", "-v", is_flag=True, help="Also show notes, skipped files and what was not checked.")
+@click.option("--verbose", "-v", is_flag=True, help="Also show notes, repeats, skipped and unchecked input.")
 @click.option("--baseline", type=PATH, metavar="FILE", help="Leave out the findings that this file records.")
 @click.option(
     "--write-baseline",

@@ -51,6 +51,7 @@ class Positions:
 class Finding(NamedTuple):
     """`message` goes on from the object's name; `object` is None for a finding about a whole file.
 
+    `cause` says why, where the message says only what happens.
     `field` is the path of the field at fault, without list indices.
     `fingerprint` is the same after lines move or counts change, and no two findings of a report share one.
     `fixes` is advice. `changes` are fixes that the model was rerun on, and that cleared the finding.
@@ -77,6 +78,7 @@ class Finding(NamedTuple):
     can_fail: bool = True
     pods_short: int = 0
     status: Literal["new", "existing", "cured"] | None = None
+    cause: str = ""
 
     @property
     def position(self) -> Position:

@@ -53,6 +53,7 @@ class Issue(NamedTuple):
     refuses_object: bool = False  # admission refuses the workload itself, whether or not it wants pods
     hedge: tuple[str, str] = ("", "")  # the words of the message that state a fact, and those for a doubted one
     evidence: object = None  # the analysis's Shortfall, from which fixes are proposed
+    cause: str = ""  # why, in one plain sentence, where the message says only what happens
 
     @property
     def objects(self) -> tuple[ObjectRef, ...]:

@@ -27,6 +27,7 @@ def about_object(issue: Issue, parties: Sequence[Manifest], target: str, rules: 
         object=issue.at.ref,
         field=".".join(step for step in issue.at.path if isinstance(step, str)),
         related=issue.related,
+        cause=issue.cause,
         event=issue.event,
         nodes=issue.nodes,
         fixes=(*issue.fixes, *advice),

@@ -69,7 +69,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "also": [_position(position) for position in finding.also],
         "field": finding.field,
         "message": finding.message,
-        "notes": finding.notes,
+        "notes": (finding.cause, *finding.notes) if finding.cause else finding.notes,
         "event": finding.event or None,
         **({"nodes": finding.nodes} if finding.nodes else {}),
         "fixes": [*(change.text for change in finding.changes), *advice(finding)],

@@ -15,8 +15,9 @@ from schedlint.diagnostics.issue import SEVERITIES
 from schedlint.diagnostics.words import counted, plain
 from schedlint.report import unchecked
 from schedlint.report.formats import Options
+from schedlint.report.repeats import Repeated, folded
 from schedlint.report.repository import repository_paths
-from schedlint.report.summary import caveats, totals
+from schedlint.report.summary import caveats, counts_by_rule, totals
 from schedlint.report.text import finding_lines
 
 _MOST_BYTES = 65_000  # GitHub refuses a comment of over 65,536 characters, and drops a summary of over 1 MiB
@@ -33,6 +34,7 @@ class _Section(NamedTuple):
     noun: str
     items: Sequence[str]
     head: str = ""
+    sizes: Sequence[int] = ()  # how many things each item stands for, where that may be several
 
 
 def render(report: Report, options: Options) -> str:
@@ -43,13 +45,15 @@ def render(report: Report, options: Options) -> str:
         base = _code(change.commit[:12]) if change.commit else "before the first commit"
         text += f"Compared with {_code(change.since)} ({base}). "
     text += f"{totals(report, shown, options.verbose)}\n"
-    if limits := list(caveats(report, options.verbose)):
+    if limits := [*counts_by_rule(shown), *caveats(report, options.verbose)]:
         text += f"\n{_fenced(limits)}"
 
-    def listed(status: Callable[[str | None], bool]) -> list[str]:
-        return [_finding(finding, report, path_of) for finding in shown if status(finding.status)]
+    def listed(title: str, *, are_existing: bool) -> _Section:
+        groups = folded((one for one in shown if (one.status == "existing") == are_existing), options.verbose)
+        items = [_finding(repeated, report, path_of) for repeated in groups]
+        return _Section(title, "finding", items, sizes=[1 + len(repeated.others) for repeated in groups])
 
-    sections = [_Section("New findings" if change else "Findings", "finding", listed(lambda was: was != "existing"))]
+    sections = [listed("New findings" if change else "Findings", are_existing=False)]
     if change:
         cured = dict.fromkeys(f"- {_title(old, path_of, change.commit)}\n" for old in change.cured)
         sections += (_Section("Cured", "finding", list(cured)), *_tables(change, len(report.targets) > 1))
@@ -58,7 +62,7 @@ def render(report: Report, options: Options) -> str:
         for entry in unchecked.distinct(report.unchecked)
     ]
     sections.append(_Section("Not checked", "input", entries))
-    sections.append(_Section("Existing findings", "finding", listed(lambda was: was == "existing")))
+    sections.append(listed("Existing findings", are_existing=True))
     return text + "".join(_within(_MOST_BYTES - len(text.encode()), [part for part in sections if part.items]))
 
 
@@ -76,14 +80,20 @@ def _within(room: int, sections: Sequence[_Section]) -> Iterator[str]:
                 break
             text, count = text + item, count + 1
         if count < len(section.items):
-            text += f"\n`--format json` has {counted(len(section.items) - count, f'more {section.noun}')}.\n"
+            left_out = sum(section.sizes[count:]) or len(section.items) - count
+            text += f"\n`--format json` has {counted(left_out, f'more {section.noun}')}.\n"
         room -= len(text.encode())
         yield text
 
 
-def _finding(finding: Finding, report: Report, path_of: Callable[[str], str]) -> str:
-    _, *body = finding_lines(finding, report, color=False)
-    return f"{_title(finding, path_of)}\n\n{_fenced(body)}\n"
+def _finding(repeated: Repeated, report: Report, path_of: Callable[[str], str]) -> str:
+    _, *body = finding_lines(repeated.first, report, color=False)
+    places = [
+        _link(path_of(other.file), other.line) + (f": {_code(str(other.object))}" if other.object else "")
+        for other in repeated.named
+    ]
+    others = "".join(f"- also at {place}\n" for place in filter(None, (*places, repeated.rest)))
+    return f"{_title(repeated.first, path_of)}\n\n{_fenced(body)}\n" + (f"{others}\n" if others else "")
 
 
 def _title(finding: Finding, path_of: Callable[[str], str], commit: str | None = None) -> str:

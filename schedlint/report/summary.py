@@ -43,6 +43,19 @@ def totals(report: Report, shown: Sequence[Finding], verbose: bool) -> str:
     return " ".join(sentences)
 
 
+def counts_by_rule(shown: Sequence[Finding]) -> Iterator[str]:
+    """One line, the gravest first, unless a single finding speaks for itself."""
+    findings = [finding for finding in shown if finding.status != "existing"]
+    counts = Counter((finding.severity, finding.rule) for finding in findings).most_common()
+    sentences = [
+        f"{severity.capitalize()}s: {', '.join(rules)}."
+        for severity in SEVERITIES
+        if (rules := [f"{count:,} {rule}" for (level, rule), count in counts if level == severity])
+    ]
+    if len(findings) > 1:
+        yield plain(" ".join(sentences))
+
+
 def caveats(report: Report, verbose: bool) -> Iterator[str]:
     """Why a clean result may say less than it seems to."""
     if report.internal_errors:

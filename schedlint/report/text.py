@@ -6,11 +6,13 @@ from unicodedata import category, east_asian_width
 
 from schedlint.commands.result import Report
 from schedlint.diagnostics.finding import Finding, Position
+from schedlint.diagnostics.issue import SEVERITIES
 from schedlint.diagnostics.words import plain
 from schedlint.report.formats import Options
-from schedlint.report.summary import caveats, lists_unchecked, totals
+from schedlint.report.repeats import Repeated, folded
+from schedlint.report.summary import caveats, counts_by_rule, totals
 from schedlint.report.unchecked import listed
-from schedlint.report.wording import YAML, place, remarks
+from schedlint.report.wording import YAML, place, remarks, targets_of
 
 _STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "good": "1;32", "frame": "1;34", "bold": "1"}
 
@@ -33,31 +35,39 @@ _CUT = "..."
 
 
 def render(report: Report, options: Options) -> str:
+    """A terminal shows the end of it, so what matters most comes last."""
     shown = report.distinct(notes=options.verbose)
     lines: list[str] = []
-    for finding in shown:
-        lines += (*finding_lines(finding, report, options.color, long_diffs=options.verbose), "")
+    if options.verbose and report.skipped:
+        lines += (*(plain(f"skipped {file}: {reason}") for file, reason in report.skipped), "")
+    if report.unchecked and options.verbose and not report.fails_as_unchecked:
+        lines += (*listed(report.unchecked), "")
     if report.comparison and report.comparison.cured:
         cured = dict.fromkeys(plain(f"{old.severity}[{old.rule}]: {old.headline}") for old in report.comparison.cured)
         lines += (*(f"{paint('cured', 'good', options.color)} {line}" for line in cured), "")
-    if options.verbose and report.skipped:
-        lines += (*(plain(f"skipped {file}: {reason}") for file, reason in report.skipped), "")
-    if report.unchecked and lists_unchecked(report, options.verbose):
+    for repeated in folded(sorted(shown, key=_gravity), options.verbose):
+        lines += finding_lines(repeated.first, report, options.color, long_diffs=options.verbose)
+        lines += (*_other_places(repeated, options.color), "")
+    if report.unchecked and report.fails_as_unchecked:
         lines += (*listed(report.unchecked), "")
     lines += caveats(report, options.verbose)
+    lines += counts_by_rule(shown)
     lines.append(paint(totals(report, shown, options.verbose), "bold", options.color))
     return "\n".join(lines) + "\n"
+
+
+def _gravity(finding: Finding) -> tuple[bool, int]:
+    return finding.status != "existing", -SEVERITIES.index(finding.severity)
 
 
 def finding_lines(finding: Finding, report: Report, color: bool, *, long_diffs: bool = True) -> Iterator[str]:
     title = paint(f"{finding.severity}[{plain(finding.rule)}]", finding.severity, color)
     yield title + paint(f": {plain(finding.headline)}", "bold", color)
     positions = finding.positions.get()
-    yield from _snippet(positions, finding.severity, color)
+    targets = " ".join(targets_of(finding, report))
+    yield from _snippet(positions, finding.severity, f" (in {targets})" if targets else "", color)
     margin = " " * _gutter_width(positions)
-    for index, (heading, text) in enumerate(remarks(finding, report, long_diffs=long_diffs)):
-        if not index:
-            yield paint(f"{margin} |", "frame", color)
+    for heading, text in remarks(finding, long_diffs=long_diffs):
         if heading == YAML:
             yield f"{margin}     {text}"
             continue
@@ -65,11 +75,18 @@ def finding_lines(finding: Finding, report: Report, color: bool, *, long_diffs: 
         yield f"{margin} {paint('=', 'frame', color)} {label}{plain(text)}"
 
 
+def _other_places(repeated: Repeated, color: bool) -> Iterator[str]:
+    start = f"{' ' * _gutter_width(repeated.first.positions.get())} {paint('=', 'frame', color)} "
+    places = [f"{place(other.position)} {other.object or ''}".rstrip() for other in repeated.named]
+    for text in filter(None, (*places, repeated.rest)):
+        yield f"{start}{paint('also: ', 'bold', color)}{plain(text)}"
+
+
 def _gutter_width(positions: Sequence[Position]) -> int:
     return max(2, *(len(str(position.line)) for position in positions))
 
 
-def _snippet(positions: Sequence[Position], severity: str, color: bool) -> Iterator[str]:
+def _snippet(positions: Sequence[Position], severity: str, aside: str, color: bool) -> Iterator[str]:
     """Source lines with carets. The first position is the primary one, and its file comes first."""
     margin = " " * _gutter_width(positions)
     bar = paint(f"{margin} |", "frame", color)
@@ -77,11 +94,8 @@ def _snippet(positions: Sequence[Position], severity: str, color: bool) -> Itera
     for position in dict.fromkeys(positions):
         by_file.setdefault(position.file, []).append(position)
     for index, in_file in enumerate(by_file.values()):
-        if index:
-            yield bar
-        yield f"{margin}{paint('-->', 'frame', color)} {plain(place(in_file[0]))}"
-        if to_show := sorted(position for position in in_file if position.text.strip() or position.label):
-            yield bar
+        yield f"{margin}{paint('-->', 'frame', color)} {plain(place(in_file[0]) + ('' if index else aside))}"
+        to_show = sorted(position for position in in_file if position.text.strip() or position.label)
         for (line, text), marks in groupby(to_show, lambda position: (position.line, _excerpt(position)[0])):
             yield f"{paint(f'{line:>{len(margin)}} |', 'frame', color)} {text}".rstrip()
             for position in marks:

@@ -1,10 +1,12 @@
 """What every format says about a finding, whatever its layout."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from schedlint.commands.result import Report
 from schedlint.diagnostics.finding import Finding, Position
 from schedlint.diagnostics.words import plain, some
+from schedlint.kube.refs import ObjectRef
 from schedlint.report.fixes import fix_lines, fix_sentence
 
 _NAMED = 5
@@ -19,18 +21,25 @@ def place(position: Position) -> str:
     return f"{position.file}:{position.line}:{position.column}"
 
 
-def remarks(finding: Finding, report: Report, *, long_diffs: bool = False) -> Iterator[tuple[str, str]]:
+def targets_of(finding: Finding, report: Report) -> tuple[str, ...]:
+    """Where it holds, as a heading and a text. A run with one target has nothing to say."""
+    if len(report.targets) < 2:
+        return ()
+    return "targets" if finding.other_targets else "target", some((finding.target, *finding.other_targets))
+
+
+def remarks(finding: Finding, *, long_diffs: bool = False) -> Iterator[tuple[str, str]]:
     """What follows the snippet, as (heading, text). A note has no heading."""
     if finding.status == "existing":
         yield "existing", "it was there before the change, and does not fail the run"
+    if finding.cause:
+        yield "why", finding.cause
     for note in finding.notes:
         yield "", note
-    if finding.related:
+    if not _are_named(finding.related, finding):
         yield "related", some_of(finding.related)
     if finding.nodes:
         yield "nodes", some_of(finding.nodes)
-    if len(report.targets) > 1:
-        yield "targets" if finding.other_targets else "target", some_of((finding.target, *finding.other_targets))
     if finding.event:
         yield "event", finding.event
     for change in finding.changes:
@@ -38,6 +47,11 @@ def remarks(finding: Finding, report: Report, *, long_diffs: bool = False) -> It
         yield from ((YAML, line) for line in fix_lines(change, finding.file, in_full=long_diffs))
     for fix in advice(finding):
         yield "fix", fix
+
+
+def _are_named(refs: Iterable[ObjectRef], finding: Finding) -> bool:
+    text = " ".join((finding.message, finding.cause, *finding.notes))
+    return all(re.search(rf"{re.escape(str(ref))}(?![\w.-])", text) for ref in refs)
 
 
 def advice(finding: Finding) -> list[str]:
@@ -50,5 +64,7 @@ def described(finding: Finding, report: Report) -> list[str]:
     """The whole finding as plain lines, for the formats that show no snippet."""
     lines = [finding.headline]
     lines += (f"{place(position)}: {position.label}" for position in finding.positions.get() if position.label)
-    lines += (text if heading in ("", YAML) else f"{heading}: {text}" for heading, text in remarks(finding, report))
+    if targets := targets_of(finding, report):
+        lines.append(": ".join(targets))
+    lines += (text if heading in ("", YAML) else f"{heading}: {text}" for heading, text in remarks(finding))
     return list(map(plain, lines))

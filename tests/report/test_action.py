@@ -161,11 +161,11 @@ def test_every_input_is_used_and_none_is_pasted_into_a_script():
 
 @pytest.mark.parametrize("note", ["long " * 60, "é" * 20_000], ids=["long", "wide"])
 def test_a_long_summary_keeps_the_errors_and_fits_githubs_limit(note):
-    findings = [finding(severity="warning", message=f"w{number}", notes=(note,)) for number in range(150)]
+    findings = [finding(severity="warning", message=f"w{n}", event=f"e{n // 2}", notes=(note,)) for n in range(600)]
     summary = markdown.render(report(*findings, finding()), Options())
     assert len(summary.encode()) < 2**16
     assert summary.index("**error**") < summary.index("**warning**")
-    assert summary.endswith(f"`--format json` has {151 - summary.count('```text')} more findings.\n")
+    assert summary.endswith(f"`--format json` has {600 - 2 * summary.count('**warning**')} more findings.\n")
 
 
 def test_the_projects_workflow_passes_actionlint():

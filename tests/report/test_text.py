@@ -14,7 +14,7 @@ from tests.report.samples import HERE, MISSPELT, ODD_NAME, WITH_A_NOTE, WITH_ODD
 
 
 def snippet_of(position):
-    return render("text", report(finding(position))).splitlines()[3:5]
+    return render("text", report(finding(position))).splitlines()[2:4]
 
 
 def test_a_finding_with_every_part():
@@ -23,6 +23,7 @@ def test_a_finding_with_every_part():
         Position("budget.yaml", 104, 3, 104, 6, "the budget", "  min: 1"),
         Position("web.yaml", 2, 7, 3, 1, "", "kind: Deployment"),
         Position("web.yaml", 7, 3, 7, 11, "this key", "  replicas: 3"),
+        cause="the nodes are full",
         notes=("control-1 is tainted",),
         related=tuple(ObjectRef("Pod", "a", f"p{number}") for number in range(300)),
         nodes=("n1", "n2"),
@@ -33,18 +34,15 @@ def test_a_finding_with_every_part():
     assert render("text", report(found)).splitlines() == [
         "error[unschedulable]: Deployment shop/web: stays Pending",
         "   --> web.yaml:7:13",
-        "    |",
         "  2 | kind: Deployment",
         "    |       ^^^^^^^^^^",
         "  7 |   replicas: 3",
         "    |   ^^^^^^^^ this key",
         "    |             ^ too many",
-        "    |",
         "   --> budget.yaml:104:3",
-        "    |",
         "104 |   min: 1",
         "    |   ^^^ the budget",
-        "    |",
+        "    = why: the nodes are full",
         "    = control-1 is tainted",
         "    = related: Pod a/p0, Pod a/p1, Pod a/p2, Pod a/p3, Pod a/p4 and 295 more",
         "    = nodes: n1, n2",
@@ -81,7 +79,7 @@ def test_a_run_shows_the_source(project):
     project.write("app.yaml", MISSPELT)
     ran = project.run("check", "app.yaml")
     assert ran.stdout.startswith("error[unknown-field]: Deployment default/web: ")
-    assert "  --> app.yaml:14:7\n   |\n14 |       nodeSelecter: {disk: ssd}\n   |       ^^^^^^^^^^^^" in ran.stdout
+    assert "  --> app.yaml:14:7\n14 |       nodeSelecter: {disk: ssd}\n   |       ^^^^^^^^^^^^" in ran.stdout
     assert ran.stdout.endswith("Checked 1 workload in 1 file: 1 error.\n")
 
 
@@ -102,8 +100,7 @@ def test_notes_and_skipped_files_are_counted_until_verbose(project):
     )
     assert "note[" not in project.run("check").stdout
     verbose = project.run("check", "--verbose").stdout
-    assert verbose.startswith("note[notin-matches-unlabeled]")
-    assert "\nskipped Taskfile.yml: not a Kubernetes manifest\n" in verbose
+    assert verbose.startswith("skipped Taskfile.yml: not a Kubernetes manifest\n\nnote[notin-matches-unlabeled]")
 
 
 def test_a_note_that_fails_the_run_is_shown(project):
@@ -127,5 +124,55 @@ def test_what_holds_in_several_targets_is_shown_and_counted_once():
     findings = [finding(target=name, severity=level) for name in ("prod", "dev") for level in ("error", "note")]
     targets = (TargetSummary("prod", ("c.yaml",), 1), TargetSummary("dev", (), 1))
     text = render("text", report(*findings, targets=targets, ignored=2, baselined=1200, stale=1))
-    assert text.count("error[") == text.count("= targets: prod, dev\n") == text.count("No inventory for dev: ") == 1
+    assert text.count("error[") == text.count(" (in targets prod, dev)\n") == text.count("No inventory for dev: ") == 1
     assert "1 error, 1 note. 2 findings ignored, 1,200 findings in the baseline, 1 baselined finding gone." in text
+
+
+def many_warnings_and_an_error(project):
+    project.write("a.yaml", MISSPELT)
+    for number in range(8):
+        project.write(f"b{number}.yaml", workload(f"w{number}", resources=""))
+
+
+def test_a_repeated_finding_is_shown_once_and_the_error_comes_last(project):
+    many_warnings_and_an_error(project)
+    warning, error, end = project.run("check").stdout.split("\n\n")
+    assert warning.startswith("warning[missing-requests]: Deployment default/w0: ")
+    assert [re.sub(r":\d+:\d+", "", line) for line in warning.splitlines()[-4:]] == [
+        *(f"   = also: b{number}.yaml Deployment default/w{number}" for number in (1, 2, 3)),
+        "   = also: 4 more places; --verbose shows all",
+    ]
+    assert error.startswith("error[unknown-field]")
+    assert end.splitlines()[-2:] == [
+        "Errors: 1 unknown-field. Warnings: 8 missing-requests.",
+        "Checked 9 workloads in 9 files: 1 error, 8 warnings.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "mark", "count"),
+    [
+        (["--verbose"], "warning[missing-requests]", 8),
+        (["--format=json"], '"rule": "missing-requests"', 8),
+        (["--format=github"], "::warning ", 8),
+        (["--format=markdown", "--verbose"], "**warning**", 8),
+        (["--format=markdown"], "**warning**", 1),
+        (["--format=markdown"], "\n- also at ", 4),
+    ],
+)
+def test_only_the_short_reports_for_people_fold(project, arguments, mark, count):
+    many_warnings_and_an_error(project)
+    assert project.run("check", *arguments).stdout.count(mark) == count
+
+
+@pytest.mark.parametrize("difference", [{"message": "is refused"}, {"notes": ("x",)}, {"cause": "x"}, {"event": "x"}])
+def test_errors_that_differ_in_any_word_are_both_shown(difference):
+    other = finding(HERE._replace(line=9), object=ObjectRef("Deployment", "shop", "api"))
+    assert render("text", report(finding(), other)).count("error[") == 1
+    assert render("text", report(finding(), other._replace(**difference))).count("error[") == 2
+
+
+def test_related_objects_that_the_text_names_are_not_listed_again():
+    api = ObjectRef("Deployment", "shop", "api")
+    assert "related" not in render("text", report(finding(related=(api,), notes=("beside Deployment shop/api",))))
+    assert "related" in render("text", report(finding(related=(api,), notes=("beside Deployment shop/api-2",))))
