@@ -42,9 +42,9 @@ MOST_LISTED = 4
 
 
 def listed(names: Iterable[object], total: int | None = None) -> str:
-    shown = list(map(str, names))
-    rest = (len(shown) if total is None else total) - len(shown[:MOST_LISTED])
-    return ", ".join(shown[:MOST_LISTED]) + (f" and {rest} more" if rest else "")
+    every = list(names)
+    rest = (len(every) if total is None else total) - len(every[:MOST_LISTED])
+    return ", ".join(map(str, every[:MOST_LISTED])) + (f" and {rest} more" if rest else "")
 
 
 def labels_text(labels: Labels) -> str:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import TypeVar, cast
 
 from schedlint.kube.cluster import Version
@@ -12,7 +13,7 @@ from schedlint.kube.quantity import CPU, MEMORY
 from schedlint.kube.refs import NOTHING, ObjectRef
 from schedlint.kube.storage import PersistentVolume
 from schedlint.scheduler.counts import PodCounts
-from schedlint.scheduler.masks import mask_of
+from schedlint.scheduler.masks import mask_of, mask_where, members
 from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.pod_index import Group, PodIndex
@@ -56,6 +57,11 @@ class State:
         self._counts: dict[tuple[type, Group, str | None, int | None], PodCounts] = {}
         self._feeds: dict[Pod, list[PodCounts]] = {}
         self._journal: list[tuple[Pod, int, int]] | None = None
+        # A remembered answer has the count of `_binds` at which it was true.
+        self._binds = 0
+        self._last_bound: deque[int] = deque(maxlen=len(nodes.nodes) // 2)
+        self._short: dict[tuple[str, int], tuple[int, list[bool], int]] = {}
+        self._requesting: dict[str, tuple[int, int, tuple[Pod, ...]]] = {}
 
     def bind(self, pod: Pod, node: int, count: int = 1) -> None:
         """Put `count` replicas on a node, or take them off if it is negative."""
@@ -77,6 +83,32 @@ class State:
             counts.add(node, count)
         if self._journal is not None:
             self._journal.append((pod, node, count))
+        self._binds += 1
+        self._last_bound.appendleft(node)
+
+    def short_of(self, resource: str, amount: int) -> int:
+        """The nodes that have less than this left. When it is asked again, only those that changed are looked at."""
+        free, known = self.free[resource], self._short.get((resource, amount))
+        if known and self._binds - known[0] <= len(self._last_bound):
+            binds, is_short, mask = known
+            for node in islice(self._last_bound, self._binds - binds):
+                if is_short[node] != (free[node] < amount):
+                    is_short[node] = not is_short[node]
+                    mask ^= 1 << node
+        else:
+            is_short = [left < amount for left in free]
+            mask = mask_where(is_short)
+        self._short[resource, amount] = self._binds, is_short, mask
+        return mask
+
+    def requesting(self, resource: str, nodes: int) -> tuple[Pod, ...]:
+        """The pods on these nodes that request a resource. All that one event leaves Pending ask this in turn."""
+        known = self._requesting.get(resource)
+        if not known or known[:2] != (self._binds, nodes):
+            here = dict.fromkeys(chain.from_iterable(map(self.pods_on.__getitem__, members(nodes))))
+            known = self._binds, nodes, tuple([pod for pod in here if resource in pod.requests])
+            self._requesting[resource] = known
+        return known[2]
 
     def placed(self, pod: Pod) -> int:
         return sum(self.nodes_of.get(pod, NOTHING).values())

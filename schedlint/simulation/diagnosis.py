@@ -87,16 +87,15 @@ def obstacles_of(cycle: Cycle, nodes: int) -> list[tuple[Constraint, int]]:
     ]
 
 
-def parties_to(constraint: Constraint, nodes: int, state: State) -> list[Pod]:
+def parties_to(constraint: Constraint, nodes: int, state: State) -> tuple[Pod, ...]:
     """The pods that make a constraint reject these nodes."""
     if isinstance(constraint, ResourceConstraint):
-        here = dict.fromkeys(pod for node in members(nodes) for pod in state.pods_on[node])
-        return [pod for pod in here if constraint.resource in pod.requests]
+        return state.requesting(constraint.resource, nodes)
     if constraint.group is None:
-        return []
+        return ()
     if constraint.order_dependent:
-        return list(constraint.group.pods)
-    return [pod for pod in constraint.group.pods if state.nodes_of.get(pod)]
+        return tuple(constraint.group.pods)
+    return tuple(pod for pod in constraint.group.pods if state.nodes_of.get(pod))
 
 
 def _first_choice(pending: PendingPods) -> int:
@@ -132,10 +131,10 @@ def diagnose(pending: PendingPods, state: State) -> Diagnosis:
     )
     if constraint is None:
         return found
-    found = found._replace(parties=tuple(parties_to(constraint, nodes, state)))
+    found = found._replace(parties=parties_to(constraint, nodes, state))
     if isinstance(constraint, ResourceConstraint):
         short = members(constraint.rejected() & nodes)
-        return found._replace(most_free=max(constraint.free[node] for node in short))
+        return found._replace(most_free=max(map(state.free[constraint.resource].__getitem__, short)))
     if isinstance(constraint, SkewConstraint):
         return found._replace(counts=tuple(constraint.by_domain()))
     return found

@@ -1,13 +1,14 @@
 """Workloads that do not recover when a node, a zone or another domain is lost."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.analysis.shortfall import Shortfall
 from schedlint.checks.check import INVENTORY, SURVIVE, check
 from schedlint.checks.pending.explanation import explain
 from schedlint.checks.phrases import domain_noun
-from schedlint.checks.reporting import merged
+from schedlint.checks.reporting import merged_losses
 from schedlint.controlplane.pod_set import PodSet
 from schedlint.diagnostics.issue import WILL_OR_MAY, Issue, Location
 from schedlint.diagnostics.words import counted, listed
@@ -64,7 +65,9 @@ def loss_key(survive: str) -> str | None:
     return {"node": None, "zone": ZONE}.get(survive, survive)
 
 
-def failover_issues(analysis: Analysis, survive: str, workloads: Collection[PodSet]) -> list[Issue]:
+def failover_issues(
+    analysis: Analysis, survive: str, workloads: Collection[PodSet], *, merges: bool = False
+) -> list[Issue]:
     """For those of the workloads that run today. `survive` is "node", "zone" or a label key."""
     key = loss_key(survive)
     running = {pod_set for pod_set in workloads if pod_set in analysis.running}
@@ -73,10 +76,11 @@ def failover_issues(analysis: Analysis, survive: str, workloads: Collection[PodS
         at = Location(next(pod_set.ref for pod_set in analysis.running if pod_set in running), ("kind",))
         lack = f"the inventory does not give the nodes' {key} label" if is_unknown else f"no node has the label {key}"
         return [Issue("not-checked", f"{lack}, so its loss is not checked", at, "warning")]
-    return [_issue(shortfall, key, analysis) for shortfall in analysis.at_node_loss(key, running)]
+    shortfalls, issue_of = analysis.at_node_loss(key, running), partial(_issue, key=key, analysis=analysis)
+    return list(merged_losses(shortfalls, issue_of) if merges else map(issue_of, shortfalls))
 
 
 @check(RULE, needs=(INVENTORY, SURVIVE))
 def no_failover(analysis: Analysis) -> Iterator[Issue]:
     for survive in dict.fromkeys(analysis.scenario.survive):
-        yield from merged(failover_issues(analysis, survive, analysis.running))
+        yield from failover_issues(analysis, survive, analysis.running, merges=True)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from schedlint.kube.cluster import Plugin
 from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, PODS, Resources, is_extended
 from schedlint.scheduler.framework import MAX_SCORE, Cause, Constraint, Scorer
-from schedlint.scheduler.masks import mask_where
 from schedlint.scheduler.node_index import UNLIMITED
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.state import State
@@ -22,13 +21,12 @@ class ResourceConstraint(Constraint):
     varies = True
 
     def __init__(self, resource: str, amount: int, state: State) -> None:
-        self.resource, self.amount, self.free = resource, amount, state.free[resource]
+        self.resource, self.amount, self._state = resource, amount, state
         self.reason = "Too many pods" if resource == PODS else f"Insufficient {resource}"
         self.fixed = state.nodes.smaller_than(resource, amount)
 
     def varying(self) -> int:
-        amount = self.amount
-        return mask_where([left < amount for left in self.free]) if min(self.free, default=amount) < amount else 0
+        return self._state.short_of(self.resource, self.amount)
 
 
 def checked_requests(pod: Pod) -> Resources:

@@ -1,7 +1,7 @@
 """What each plugin's module starts from, and the two functions that it registers its constraints with."""
 
 from collections import Counter
-from functools import singledispatch
+from functools import cached_property, singledispatch
 from typing import NamedTuple
 
 from schedlint.checks.phrases import nodes_named
@@ -46,10 +46,12 @@ class FailedAttempt:
         pod_set = self.plane.pod_set_of[pod]
         return pod.pinned or any(pending.pod is pod for pending in pod_set.replicas(0, pod_set.desired))
 
-    @property
+    @cached_property
     def others(self) -> list[ObjectRef]:
         """The other workloads whose pods are party to it."""
-        return list(dict.fromkeys(pod.owner for pod in self.diagnosis.parties if pod.owner != self.pod_set.ref))
+        owners = dict.fromkeys(pod.owner for pod in self.diagnosis.parties)
+        owners.pop(self.pod_set.ref, None)
+        return list(owners)
 
     @property
     def others_named(self) -> str:
