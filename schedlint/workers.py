@@ -5,11 +5,15 @@ import os
 import signal
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from io import BufferedReader, BufferedWriter, FileIO
 from types import MappingProxyType
 from typing import Any, TypeVar
 
 from schedlint.diagnostics.issue import InputError
 from schedlint.kube.refs import NOTHING
+
+MOST_SHARED = 256  # a job is handed out as one byte
 
 _Result = TypeVar("_Result")
 _inherited: list[Callable[[int], Any]] = []
@@ -55,13 +59,94 @@ def run_jobs(job: Callable[[int], _Result], count: int, processes: int) -> Itera
         pool.shutdown(cancel_futures=True)
 
 
+def share_jobs(
+    job: Callable[[int], _Result], count: int, processes: int, on_start: Callable[[int], None] | None = None
+) -> list[_Result]:
+    """For at most `MOST_SHARED` short jobs that start no program, where a pool would cost what it saves.
+
+    This process takes part, and at the end does any job that a worker took and did not finish.
+    """
+    done: dict[int, _Result] = {}
+
+    def do(index: int) -> None:
+        if on_start:
+            on_start(index)
+        done[index] = job(index)
+
+    if min(count, processes) > 1 and hasattr(os, "fork"):
+        tickets, sink = _pipe()
+        with sink:
+            sink.write(bytes(range(count)))
+        with tickets, ExitStack() as workers:
+            answers: list[FileIO] = []
+            with suppress(OSError):  # no more processes are to be had
+                while len(answers) + 1 < min(count, processes):
+                    answers.append(workers.enter_context(_worker(job, tickets)))
+            for index in _taken(tickets):
+                do(index)
+            for answer in answers:
+                done.update(_results(answer))
+    for index in range(count):
+        if index not in done:
+            do(index)
+    return [done[index] for index in range(count)]
+
+
+def _taken(tickets: FileIO) -> Iterator[int]:
+    while ticket := tickets.read(1):
+        yield ticket[0]
+
+
+def _results(answer: FileIO) -> Iterator[tuple[int, Any]]:
+    import pickle
+
+    stream = BufferedReader(answer)
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(stream)
+
+
+def _pipe() -> tuple[FileIO, FileIO]:
+    reading, writing = os.pipe()
+    return FileIO(reading), FileIO(writing, "w")
+
+
+@contextmanager
+def _worker(job: Callable[[int], Any], tickets: FileIO) -> Iterator[FileIO]:
+    """Takes jobs until none is left, and only then writes their results, since a full pipe would stop it."""
+    import pickle
+
+    answer, sink = _pipe()
+    with answer:
+        with sink:
+            if not (child := os.fork()):
+                try:
+                    answer.close()
+                    _allow_pickling()
+                    results = [pickle.dumps((index, job(index))) for index in _taken(tickets)]
+                    with BufferedWriter(sink) as stream:
+                        stream.writelines(results)
+                finally:
+                    os._exit(0)
+        try:
+            yield answer
+        finally:
+            with suppress(ProcessLookupError, ChildProcessError):  # a caller of the API may have reaped it
+                os.kill(child, signal.SIGKILL)
+                os.waitpid(child, 0)
+
+
+def _allow_pickling() -> None:
+    copyreg.pickle(MappingProxyType, lambda mapping: (_read_only, (dict(mapping),)))
+
+
 def _start(job: Callable[[int], Any]) -> None:
     from threading import Thread
 
     # Ctrl-C reaches the whole process group. The parent reports it.
     _when_stopped(signal.SIG_DFL)
     Thread(target=_end_with_parent, daemon=True).start()
-    copyreg.pickle(MappingProxyType, lambda mapping: (_read_only, (dict(mapping),)))
+    _allow_pickling()
     _inherited.append(job)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,12 +32,12 @@ from schedlint.sources.follow import Followed, follow
 from schedlint.sources.remote.address import Remote
 from schedlint.sources.render import render
 from schedlint.sources.source import RenderOptions, Source
-from schedlint.workers import run_jobs
+from schedlint.workers import MOST_SHARED, share_jobs
 
 _DOMAINS = ("node", "zone")
-_FILES_PER_BATCH = 100
-# Below this, starting workers and taking back what they read costs what they save.
-_BATCHES_WORTH_WORKERS = 15
+_FILES_PER_BATCH = 20
+# With fewer, starting it and taking back what it read cost what it saves.
+_FILES_WORTH_A_PROCESS = 100
 
 
 class LoadedTarget(NamedTuple):
@@ -181,24 +181,23 @@ class Loader:
         jobs: int,
     ) -> list[_Rendered]:
         # What a program rendered keeps links into its sources, which are not worth sending between processes.
-        is_built = any(source.is_built for source in sources)
-        size = 1 if is_built else _FILES_PER_BATCH
-        batches = [sources[start : start + size] for start in range(0, len(sources), size)]
-        run: Callable[[Callable[[int], list[_Rendered]], int, int], Iterator[list[_Rendered]]] = run_jobs
-        if is_built:
+        if any(source.is_built or source.remote for source in sources):
             from schedlint.sources.programs import at_once
 
-            run = at_once
-        elif len(batches) < _BATCHES_WORTH_WORKERS:
-            jobs = 1
-        rendered: list[_Rendered] = []
-        for batch in run(
-            lambda at: [self._render(source, options, definitions) for source in batches[at]], len(batches), jobs
-        ):
-            rendered += batch
-            if progress:
-                progress(len(rendered), len(sources))
-        return rendered
+            rendered: list[_Rendered] = []
+            for part in at_once(lambda at: self._render(sources[at], options, definitions), len(sources), jobs):
+                rendered.append(part)
+                if progress:
+                    progress(len(rendered), len(sources))
+            return rendered
+        size = max(_FILES_PER_BATCH, len(sources) // MOST_SHARED + 1)
+        batches = share_jobs(
+            lambda at: [self._render(source, options, definitions) for source in sources[at * size : (at + 1) * size]],
+            -(-len(sources) // size),
+            min(jobs, len(sources) // _FILES_WORTH_A_PROCESS),
+            progress and (lambda at: progress(at * size, len(sources))),
+        )
+        return [part for batch in batches for part in batch]
 
     def _render(self, source: Source, options: ReadOptions, definitions: frozenset[str]) -> _Rendered:
         try:

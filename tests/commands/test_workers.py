@@ -1,15 +1,17 @@
 """A run gives the same report in one process and in several."""
 
+import os
+import signal
 from collections import Counter
 
 import pytest
 
+from schedlint.workers import share_jobs
 from tests.builders import cluster, crowded, joined, pool, without_requests
 
 
 @pytest.mark.parametrize("paths", [["t0", "t1", "t2"], ["."]])
-def test_workers_give_the_same_report_as_one_process(project, monkeypatch, paths):
-    monkeypatch.setattr("schedlint.project.loading._FILES_PER_BATCH", 10)
+def test_workers_give_the_same_report_as_one_process(project, paths):
     project.write("cluster.yaml", cluster(pool(2)))
     for number in range(210):
         project.write(f"t{number % 3}/{number}.yaml", without_requests(f"app{number}", replicas=0 if number > 9 else 1))
@@ -19,6 +21,20 @@ def test_workers_give_the_same_report_as_one_process(project, monkeypatch, paths
     alone, together = (project.check("--jobs", jobs) for jobs in (1, 2))
     assert alone.one("anti-affinity-exceeds-domains")["line"] == 5
     assert together == alone
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_the_jobs_of_a_worker_that_dies_are_done_again(is_killed):
+    parent, (has_started, start) = os.getpid(), os.pipe()
+
+    def job(index):
+        if os.getpid() == parent:
+            return os.read(has_started, 1) and "parent"
+        os.write(start, b"..")
+        return os.kill(os.getpid(), signal.SIGKILL) if is_killed else "worker"
+
+    doers = share_jobs(job, 2, 2)
+    assert (len(doers), "worker" in doers) == (2, not is_killed)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
