@@ -74,6 +74,13 @@ flows = st.recursive(
     ),
     max_leaves=6,
 )
+block_line = st.tuples(
+    st.sampled_from([" " * width for width in (0, 1, 2, 2, 4, 4, 6, 6, 6, 7)]),
+    st.sampled_from(["", "", "x", "y z ", "# c", "c: d", "- e", "f: |", "- >", "\tg", "...", "h: >- "]),
+)
+block_lines = st.lists(block_line.map("".join), max_size=6).flatmap(
+    lambda lines: st.sampled_from([[*lines, ""], lines])
+)
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers(-(2**63), 2**63) | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3),
@@ -133,9 +140,21 @@ def test_the_shortcut_agrees_on_flow_collections(flow, cut, slip):
     assert repr(build(text)) == repr(Built(value, []))
 
 
-def test_the_shortcut_reads_the_flow_collections_that_people_write():
-    text = "a: {cpu: 100m, zones: [a, 'b c'], on: {n: 1}}  # note\n"
-    assert build_simple(text) == {"a": {"cpu": "100m", "zones": ["a", "b c"], "true": {"false": 1}}}
+@settings(seeded, max_examples=1500)
+@given(st.sampled_from(["a: ", "a:\n- ", "a:\n  - b: "]), st.sampled_from(["|", "|-", ">", ">-", "|+"]), block_lines)
+def test_the_shortcut_agrees_on_block_scalars(start, header, lines):
+    text = "\n".join([start + header, *lines])
+    try:
+        value = build_simple(text)
+    except NotSimple:
+        return
+    assert repr(build(text)) == repr(Built(value, []))
+
+
+def test_the_shortcut_reads_the_flow_collections_and_block_scalars_that_people_write():
+    text = "a: {cpu: 100m, zones: [a, 'b c'], on: {n: 1}}  # note\nb: >-\n  c\n  d\ne:\n- |\n  # f\n\n   g\n"
+    flow = {"cpu": "100m", "zones": ["a", "b c"], "true": {"false": 1}}
+    assert build_simple(text) == {"a": flow, "b": "c d", "e": ["# f\n\n g\n"]}
 
 
 @seeded

@@ -42,7 +42,7 @@ class Parsed:
         self.yaml = yaml
         self.value = value
         self.duplicates = duplicates
-        self.is_simple = is_simple  # each of its strings stands in `yaml` letter for letter
+        self.is_simple = is_simple  # `yaml` has no escape, tag or mask that could hide a character
         self._root: YamlNode | None = None
 
     def root(self) -> YamlNode:

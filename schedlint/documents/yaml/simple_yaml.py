@@ -1,4 +1,5 @@
-"""A shortcut for the plain block YAML that most manifests are: one `key: value` or `- item` to a line.
+"""A shortcut for the plain block YAML that most manifests are: one `key: value` or `- item` to a line, where a value
+may be a simple flow collection or start a block scalar.
 
 Manifests repeat their lines, so each distinct line is taken apart once. That is several times faster than a Python
 object for every parser event. At anything else, valid or not, this gives up, and the C parser reads the document.
@@ -13,14 +14,17 @@ from typing import Any
 from schedlint.documents.faults import MAX_NESTING
 from schedlint.documents.yaml.scalars import Memo, plain_key, plain_value
 
-_LINE = re.compile(r"( *)(- +)?(?:([A-Za-z0-9_][A-Za-z0-9_./-]{0,500}):(?: +|$))?")
+_KEY = "[A-Za-z0-9_][A-Za-z0-9_./-]{0,500}"
+_LINE = re.compile(rf"( *)(- +)?(?:({_KEY}):(?: +|$))?")
+_BLOCK_HEADERS = ("|", "|-", ">", ">-")
+_BLOCK_SCALAR = rf"(?m)^(( *(?:- +)?){_KEY}: +|( *)- +)([|>]-?)\n(( +)[^ \n].*\n(?:\6.*\n| *\n)*)"
 _QUOTED = r""""([^"\\]*)"|'([^']*)'"""
 _VALUE = re.compile(rf"(?:{_QUOTED})(?: +#.*)?")
 # In a flow collection: a scalar, perhaps as a key; a comment; or a character that has no place there.
 _FLOW_PART = rf"(?:{_QUOTED}|([A-Za-z0-9_./][A-Za-z0-9_./-]*))(: )?| #.*|[^][{{}}, ]"
 _LONGEST_FLOW = 500
 _INDICATORS = "-?:,[]{}#&*!|>'\"%@`"
-_OPEN = object()
+_OPEN, _BLOCK = object(), object()
 
 
 class NotSimple(Exception):
@@ -54,6 +58,8 @@ def _take_apart(line: str) -> _Line | None:
 
 def _value(text: str) -> Any:
     """A scalar, or what makes a collection."""
+    if text in _BLOCK_HEADERS:
+        return _BLOCK
     if text[0] in "[{":
         return _flow(text)
     if text[0] not in _INDICATORS or (text[0] == "-" and text[1:2] not in ("", " ")):
@@ -86,9 +92,33 @@ def _as_json(part: re.Match[str]) -> str:
     return f" {json.dumps(scalar, ensure_ascii=False)}{colon}"
 
 
+def _next_block(blocks: list[str]) -> str:
+    if not blocks:  # a header had no text that was taken
+        raise NotSimple
+    return blocks.pop()
+
+
 def _refuse_repeats(fields: list[tuple[str, Any]]) -> None:
     if len(dict(fields)) < len(fields):
         raise NotSimple
+
+
+def _without_blocks(text: str, scalars: list[str]) -> str:
+    """Moves the text of each block scalar to `scalars`, and leaves its header."""
+
+    def take(block: re.Match[str]) -> str:
+        start, before_key, before_dash, header, body, indent = block.groups("")
+        if len(indent) <= len(before_key or before_dash) or not body.replace("\n", "").isprintable():
+            raise NotSimple
+        scalar = "\n".join([line[len(indent) :] for line in body.split("\n")]).rstrip("\n")
+        if header[0] == ">":
+            if "\n " in scalar:
+                raise NotSimple
+            scalar = re.sub("\n(\n*)", lambda breaks: breaks[1] or " ", scalar)
+        scalars.append(scalar if header[1:] else f"{scalar}\n")
+        return f"{start}{header}\n"
+
+    return re.sub(_BLOCK_SCALAR, take, text)
 
 
 _LINES: Memo[_Line | None] = Memo(_take_apart)
@@ -96,6 +126,10 @@ _LINES: Memo[_Line | None] = Memo(_take_apart)
 
 def build_simple(text: str) -> dict[str, Any] | None:
     """Raises NotSimple."""
+    blocks: list[str] = []
+    if ("|" in text or ">" in text) and text.endswith("\n"):
+        text = _without_blocks(text, blocks)
+        blocks.reverse()
     root: dict[str, Any] = {}
     above: list[tuple[int, Any]] = []
     current: Any = root
@@ -115,6 +149,8 @@ def build_simple(text: str) -> dict[str, Any] | None:
             open_key, value = key, None
         elif type(value) is partial:
             value = value()
+        elif value is _BLOCK:
+            value = _next_block(blocks)
         if level & 1:
             if key is None:
                 current.append(value)
