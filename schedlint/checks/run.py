@@ -76,6 +76,8 @@ def run_checks(
             except Exception as error:
                 on_crash(Crash(check.rules, ref, error))
                 continue
+            if not issues:
+                continue
             kept = (issue for issue in issues if not _is_operators_choice(issue, rules, analysis))
             for issue in filter(None, map(written, kept)):
                 issue = issue._replace(severity=issue.severity or rules[issue.rule].severity)

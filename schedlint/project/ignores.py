@@ -71,7 +71,8 @@ class Ignores:
         for (file, _), comments in self._comments.items():
             yield from ((ignore, file not in loose) for _, ignore in comments)
         for manifest in self._loaded.manifests:
-            yield from ((ignore, manifest.document.rendered) for ignore in _annotated(manifest))
+            for ignore in _annotated(manifest):
+                yield ignore, manifest.document.rendered
 
     def _on(self, party: Manifest, issue: Issue) -> Iterator[Ignore]:
         yield from self._in_config(issue.rule, party.ref, party.document.file)

@@ -1,6 +1,7 @@
 """The scheduling cycle: filter, score, bind."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from schedlint.scheduler.framework import Constraint, Scorer
 from schedlint.scheduler.masks import members, union
@@ -90,6 +91,8 @@ class Cycle:
         local_scores: dict[int, int] = {}
         placed: list[int] = []
         self.full = 0
+        if sample == 1 < len(state.pods_on):
+            self._place_in_turn(count, usable, placed)
         while len(placed) < count:
             nodes = self._sample(self._unblocked(usable & ~self.full if self.full else usable), sample)
             if not nodes or (cannot_score and len(nodes) > 1):
@@ -106,6 +109,27 @@ class Cycle:
             assume(pod, node, state)
             placed.append(node)
         return placed
+
+    def _place_in_turn(self, count: int, usable: int, placed: list[int]) -> None:
+        """What `place` does with a sample of one, for as long as the next node in turn has room. This is the hot loop
+        of a large cluster.
+        """
+        pod, state, varying, requests = self.pod, self.state, self._varying, self._requests
+        bind = partial(assume, pod, state=state) if pod.claims else partial(state.bind, pod)
+        for _ in range(count):
+            nodes = usable
+            for constraint in varying:
+                nodes ^= nodes & constraint.varying()
+            rest = nodes >> state.cursor
+            if not (word := rest & _WORD or rest):
+                return
+            node = state.cursor + (word & -word).bit_length() - 1
+            for free, amount in requests:
+                if free[node] < amount:
+                    return
+            state.cursor = node + 1
+            bind(node)
+            placed.append(node)
 
     def _sample(self, candidates: int, wanted: int) -> list[int]:
         """The next nodes with room, going round the cluster from where the last search stopped."""

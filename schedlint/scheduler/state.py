@@ -68,8 +68,9 @@ class State:
         free = self.free
         for resource, amount in pod.requests.items():
             free[resource][node] -= amount * count
-        for resource, amount in pod.padding.items():
-            self.padding[resource][node] += amount * count
+        if pod.padding:
+            for resource, amount in pod.padding.items():
+                self.padding[resource][node] += amount * count
         here = self.pods_on[node]
         if total := here.get(pod, 0) + count:
             here[pod] = total

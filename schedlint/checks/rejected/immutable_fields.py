@@ -50,11 +50,12 @@ def _fixed_labels(data: Data) -> Iterator[FieldPath]:
 def version_in_immutable_field(analysis: Analysis) -> Iterator[Issue]:
     for ref, manifest in analysis.scenario.manifests.items():
         data = manifest.document.data
-        if data.get("apiVersion") != "apps/v1" or manifest.is_forced or is_made_anew(data):
+        if data.get("apiVersion") != "apps/v1":
             continue
         for path in _fixed_labels(data):
             for key, value in labels(dig(data, *path)).items():
-                if key in _VERSION_KEYS and any(map(str.isdigit, value)) and (key != "chart" or "." in value):
+                is_version = key in _VERSION_KEYS and any(map(str.isdigit, value)) and (key != "chart" or "." in value)
+                if is_version and not (manifest.is_forced or is_made_anew(data)):
                     yield Issue(
                         VERSION_RULE,
                         f"{path[1]} cannot be changed, and its label {key} holds a version: "

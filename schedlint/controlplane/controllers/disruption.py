@@ -14,7 +14,7 @@ from schedlint.scheduler.state import State
 class Budget:
     """A budget with the pods that it selects. `owners` has how many pods of each workload those are."""
 
-    __slots__ = ("owners", "pods", "ref", "rule")
+    __slots__ = ("_required", "owners", "pods", "ref", "rule")
 
     def __init__(self, rule: DisruptionBudget, index: PodIndex, pod_set_of: Mapping[Pod, PodSet]) -> None:
         self.rule, self.ref = rule, rule.ref
@@ -24,6 +24,7 @@ class Budget:
             count = sum(pending.replicas for pending in pod_set.replicas() if pending.pod in self.pods)
             if count and not pod_set.runs_later:
                 self.owners[pod_set] = count
+        self._required = self._required_at(NOTHING)
 
     @property
     def is_unknown(self) -> bool:
@@ -53,6 +54,9 @@ class Budget:
 
     def required(self, sizes: Mapping[PodSet, int] = NOTHING) -> int | None:
         """The pods that must stay up, at these workload sizes; None where no eviction is ever allowed."""
+        return self._required_at(sizes) if sizes else self._required
+
+    def _required_at(self, sizes: Mapping[PodSet, int]) -> int | None:
         rule, expected = self.rule, self.expected(sizes)
         if self.uncountable:
             return None

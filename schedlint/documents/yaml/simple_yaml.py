@@ -51,7 +51,7 @@ def _take_apart(line: str) -> _Line | None:
     if rest[:1] in ("[", "{") and 2 * column + 4 + rest.count("[") + rest.count("{") >= MAX_NESTING:
         raise NotSimple
     try:
-        return 2 * len(indent) + bool(dash), 2 * column, key and plain_key(key), _value(rest) if has_value else _OPEN
+        return 2 * len(indent) + bool(dash), 2 * column, key and _KEYS[key], _value(rest) if has_value else _OPEN
     except ValueError:
         raise NotSimple from None
 
@@ -121,6 +121,7 @@ def _without_blocks(text: str, scalars: list[str]) -> str:
     return re.sub(_BLOCK_SCALAR, take, text)
 
 
+_KEYS: Memo[str] = Memo(plain_key)
 _LINES: Memo[_Line | None] = Memo(_take_apart)
 
 

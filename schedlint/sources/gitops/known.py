@@ -16,16 +16,23 @@ class KnownObjects:
         self.options = options  # for a reader that has to look into another repository
         self._by_kind: dict[str, dict[str, dict[str, Document]]] = defaultdict(dict)
         self._namespaces: dict[Document, str] = {}
+        self._added: list[tuple[Document, str | None]] = []  # indexed when first asked for, which most runs never are
         self.asked: dict[tuple[str, str, str | None], tuple[Document, ...]] = {}
 
     def add(self, document: Document, default_namespace: str | None) -> None:
-        namespace = text_at(document.data, "metadata", "namespace") or default_namespace or ""
-        self._namespaces[document] = namespace
-        name = text_at(document.data, "metadata", "name")
-        self._by_kind[document.data["kind"]].setdefault(name, {})[namespace] = document
+        self._added.append((document, default_namespace))
+
+    def _index(self) -> None:
+        for document, default_namespace in self._added:
+            namespace = text_at(document.data, "metadata", "namespace") or default_namespace or ""
+            self._namespaces[document] = namespace
+            name = text_at(document.data, "metadata", "name")
+            self._by_kind[document.data["kind"]].setdefault(name, {})[namespace] = document
+        self._added.clear()
 
     def namespace_of(self, document: Document) -> str:
         """Empty where neither the object nor its source says."""
+        self._index()
         return self._namespaces.get(document) or text_at(document.data, "metadata", "namespace")
 
     def get(self, kind: str, namespace: str, name: str) -> Document | None:
@@ -36,6 +43,7 @@ class KnownObjects:
         return self._ask(kind, "", None)
 
     def answer(self, kind: str, namespace: str, name: str | None) -> tuple[Document, ...]:
+        self._index()
         if name is None:
             return tuple(document for named in self._by_kind[kind].values() for document in named.values())
         named = self._by_kind[kind].get(name, {})
