@@ -23,16 +23,16 @@ from schedlint.kube.refs import ObjectRef
 from schedlint.kube.workloads import Workload, pod_labels
 from schedlint.proofs.prover import Prover
 from schedlint.scheduler.pod import Pod
-from schedlint.simulation.apply import ApplyResult, Progress, stuck_stateful_sets
+from schedlint.simulation.apply import ApplyResult, stuck_stateful_sets
 from schedlint.simulation.placement import Placement
 
 
 class Analysis:
     """Lazy and read-only. Without an inventory, `cluster` is None, `plane` has no nodes, and nothing is placed."""
 
-    def __init__(self, scenario: Scenario, progress: Progress | None = None, effort: int = SCORING_EFFORT) -> None:
+    def __init__(self, scenario: Scenario, effort: int = SCORING_EFFORT) -> None:
         scenario = scenario.linked().without_replaced()
-        self.scenario, self.cluster, self._progress, self._effort = scenario, scenario.cluster, progress, effort
+        self.scenario, self.cluster, self._effort = scenario, scenario.cluster, effort
         manifests = scenario.manifests.values()
         self.objects = Objects.of(manifest.value for manifest in manifests if not manifest.refused)
         self.refused = Objects.of(
@@ -83,7 +83,7 @@ class Analysis:
 
     @cached_property
     def applied(self) -> ApplyResult:
-        return ApplyResult(self.plane, self._progress, self._effort)
+        return ApplyResult(self.plane, self._effort)
 
     @property
     def placement(self) -> Placement:

@@ -7,6 +7,7 @@ from schedlint.controlplane.controllers.disruption import Budget
 from schedlint.controlplane.pod_set import PodSet, replicas_in
 from schedlint.effort import MOST_DRAINS
 from schedlint.kube.labels import HOSTNAME
+from schedlint.progress import tracked
 from schedlint.proofs.certainty import UNPROVED, Certainty
 from schedlint.proofs.node_loss import LossProver
 from schedlint.proofs.prover import Prover
@@ -24,7 +25,7 @@ def shortfalls_at_node_loss(key: str | None, pod_sets: Collection[PodSet], prove
     """For these workloads, which run beforehand. Without a key, each node is lost by itself."""
     applied, loss_prover = prover.applied, LossProver(prover, key, pod_sets)
     found: dict[tuple[frozenset[PodSet], bool], Shortfall] = {}
-    for name, domain in prover.plane.nodes.topology(key).by_value.items():
+    for name, domain in tracked(f"losing each {key or 'node'}", prover.plane.nodes.topology(key).by_value.items()):
         # A pool can replace one node, but not a zone.
         if not (lost := domain if key else domain & applied.main.state.present):
             continue
@@ -93,7 +94,8 @@ def shortfalls_at_drain(budgets: Sequence[Budget], applied: ApplyResult) -> list
     for placement in applied.placements:
         state, queue = placement.state, placement.queue
         modelled = [budget for budget in budgets if not queue.karpenter.pods.keys() & budget.pods.keys()]
-        for node in sorted({node for budget in modelled for node in _crowded_nodes(budget, state)})[:MOST_DRAINS]:
+        crowded = sorted({node for budget in modelled for node in _crowded_nodes(budget, state)})
+        for node in tracked("draining nodes", crowded[:MOST_DRAINS]):
             with state.trial():
                 outage = drain(queue.fork(), node)
                 for budget, pod in {

@@ -115,12 +115,12 @@ def command(
 def _run(request: Request) -> CheckResult:
     from schedlint.commands.check import run_check
 
-    with progress_line() as progress:
+    with progress_line():
         if request.since is not None:
             from schedlint.commands.since.run import run_since
 
-            return run_since(request, progress)
-        return run_check(request, progress)
+            return run_since(request)
+        return run_check(request)
 
 
 def _fix(request: Request) -> CheckResult:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from schedlint.cli.options import PATH, input_options, request_for
-from schedlint.cli.output import emit, wants_color
+from schedlint.cli.output import emit, progress_line, wants_color
 
 
 @click.command("explain")
@@ -22,6 +22,7 @@ def command(workload: str, paths: tuple[str, ...], format_name: str, verbose: bo
     from schedlint.commands.explain.workload import explain
     from schedlint.report.views.formats import render_explanation
 
-    view = explain(request_for(paths, **inputs), workload)
+    with progress_line():
+        view = explain(request_for(paths, **inputs), workload)
     text = render_explanation(format_name, view, verbose=verbose, color=wants_color())
     emit(text, is_for_reading=format_name == "text")

@@ -23,11 +23,9 @@ def command(paths: tuple[str, ...], jobs: int, **inputs: Any) -> None:
     It runs helm and git with your credentials. The exit status is 1 if anything could not be fetched.
     """
     results = []
-    with progress_line() as progress:
-        for fetched in fetch(request_for(paths, jobs=min(jobs, cores()), **inputs), jobs, progress):
-            if progress:
-                click.echo("\r\x1b[K", nl=False, err=True)
-            complain(str(fetched))
+    with progress_line() as say:
+        for fetched in fetch(request_for(paths, jobs=min(jobs, cores()), **inputs), jobs):
+            say(str(fetched))
             results.append(fetched)
     complain(summary(results))
     click.get_current_context().exit(int(any(fetched.failure for fetched in results)))

@@ -6,6 +6,7 @@ import click
 
 from schedlint.cli.main import complain
 from schedlint.cli.options import PATH, config_option, inventory_option
+from schedlint.cli.output import progress_line
 
 
 @click.group("inventory")
@@ -26,7 +27,8 @@ def show(
     """Show an inventory as it was understood. With no file, each one that the configuration names."""
     from schedlint.commands.inventory import show_inventories
 
-    summaries = show_inventories((*inventory, *files), config, target)
+    with progress_line():
+        summaries = show_inventories((*inventory, *files), config, target)
     if form == "json":
         click.echo(json.dumps({"version": 1, "inventories": summaries}, indent=2))
     else:
@@ -47,7 +49,8 @@ def capture(context: str | None, kubeconfig: str | None, output: str, timeout: f
     """Write an inventory of a live cluster, through kubectl. It only reads."""
     from schedlint.commands.inventory import capture_inventory
 
-    captured = capture_inventory(context, kubeconfig, timeout, None if output == "-" else output)
+    with progress_line():
+        captured = capture_inventory(context, kubeconfig, timeout, None if output == "-" else output)
     for warning in captured.warnings:
         complain(f"warning: {warning}")
     if output == "-":

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from schedlint.cli.main import complain
 from schedlint.commands import write_file
 from schedlint.diagnostics.issue import InputError
-
-if TYPE_CHECKING:
-    from schedlint.commands.check import CheckResult
-import contextlib
-import time
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from schedlint.diagnostics.words import plain
+from schedlint.progress import current_phases
 
 if TYPE_CHECKING:
     from schedlint.commands.check import CheckResult
 
+_USUAL_COLUMNS = 80
 _QUIET_SECONDS, _REDRAW_SECONDS = 1.0, 0.1
 
 
@@ -47,23 +46,54 @@ def refuse_to_overwrite(output: str | None, result: CheckResult) -> None:
         raise InputError(f"--output: {output} is an input of this run, and is not overwritten")
 
 
-@contextlib.contextmanager
-def progress_line() -> Iterator[Callable[[str, int, int], None] | None]:
-    """Shown once a run has lasted long enough to wonder about, and wiped at the end. None without a terminal."""
+@contextmanager
+def progress_line() -> Iterator[Callable[[str], None]]:
+    """On a terminal, shows the phases of a run that has lasted long enough to wonder about, and wipes them at the end.
+
+    It gives the function by which to write to standard error meanwhile.
+    """
     if not (sys.stderr and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
-        yield None
+        yield complain
         return
-    due, width = time.monotonic() + _QUIET_SECONDS, 0
-
-    def show(doing: str, done: int, total: int) -> None:
-        nonlocal due, width
-        if time.monotonic() >= due:
-            line = f"{doing}: {done:,} of {total:,}".ljust(width)
-            due, width = time.monotonic() + _REDRAW_SECONDS, len(line)
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-
+    line = _ProgressLine()
     try:
-        yield show
+        yield line.say
     finally:
-        if width:
-            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)
+        line.close()
+
+
+class _ProgressLine:
+    """A thread draws it, so that it also shows while the run waits for a program."""
+
+    def __init__(self) -> None:
+        from threading import Event, RLock, Thread
+
+        self._shown, self._lock, self._closed = "", RLock(), Event()
+        Thread(target=self._follow, daemon=True).start()
+
+    def say(self, message: str) -> None:
+        with self._lock:
+            self._draw("")
+            complain(message)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed.set()
+            self._draw("")
+
+    def _follow(self) -> None:
+        pause = _QUIET_SECONDS
+        while not self._closed.wait(pause):
+            pause = _REDRAW_SECONDS
+            with self._lock:
+                self._draw("" if self._closed.is_set() else plain("; ".join(current_phases())))
+
+    def _draw(self, line: str) -> None:
+        """Only a change is drawn, which leaves a program's prompt for a password alone."""
+        if line != self._shown:
+            self._shown = line
+            with suppress(OSError):  # the terminal has gone
+                columns = os.get_terminal_size(sys.stderr.fileno()).columns or _USUAL_COLUMNS
+                text = line.encode("ascii", "replace")[: columns - 1]  # a line that wraps could not be wiped
+                # Past the stream's buffer, whose lock a forked worker could inherit while it is held.
+                os.write(sys.stderr.fileno(), b"\r" + text + b"\x1b[K")

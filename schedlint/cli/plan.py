@@ -44,9 +44,9 @@ def command(
     """
     from schedlint.commands.plan.run import plan
 
-    with progress_line() as progress:
+    with progress_line():
         names = [name.strip() for listed in types for name in listed.split(",")]
-        view, result, status = plan(request_for(paths, **inputs), pools, names, progress)
+        view, result, status = plan(request_for(paths, **inputs), pools, names)
     refuse_to_overwrite(output, result)
     if format_name == "json":
         text = json.dumps(view, indent=2) + "\n"

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from schedlint.cli.options import PATH, input_options, peak_option, request_for
-from schedlint.cli.output import emit, refuse_to_overwrite, wants_color
+from schedlint.cli.output import emit, progress_line, refuse_to_overwrite, wants_color
 
 
 @click.command("simulate")
@@ -54,7 +54,8 @@ def command(
     if surge is not None and not upgrade:
         raise click.UsageError("--surge needs --upgrade")
     what_ifs = WhatIfs(scale, taint, lose, drain, remove, upgrade, 1 if surge is None else surge)
-    view, result = simulate(request_for(paths, **inputs), what_ifs)
+    with progress_line():
+        view, result = simulate(request_for(paths, **inputs), what_ifs)
     refuse_to_overwrite(output, result)
     text = render_simulation(format_name, view, verbose=verbose, color=wants_color(output))
     emit(text, output, is_for_reading=format_name == "text")

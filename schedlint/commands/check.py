@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from os.path import realpath
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from schedlint.diagnostics.finding import Skipped
 from schedlint.diagnostics.issue import InputError
 from schedlint.diagnostics.paths import STDIN_NAME, is_within
 from schedlint.effort import MOST_ISSUES_WITH_FIXES
+from schedlint.progress import Phase, tracked
 from schedlint.project.baseline import Baseline, read_baseline
 from schedlint.project.config import Config, enabled_rules, load_config
 from schedlint.project.findings import with_fingerprints
@@ -26,9 +26,7 @@ from schedlint.project.targets.finder import find_targets
 from schedlint.project.targets.target import LOOSE, Target, TargetSet
 from schedlint.workers import run_jobs
 
-# What is being done, how much of it is done, and how much there is.
-Progress = Callable[[str, int, int], None]
-Check = Callable[[LoadedTarget, RunOptions, int, Callable[[int, int], None] | None], TargetResult]
+Check = Callable[[LoadedTarget, RunOptions, int], TargetResult]
 
 # Starting workers costs about as much as checking this many files, or rendering two sources.
 _FILES_WORTH_WORKERS = 200
@@ -58,10 +56,10 @@ class CheckResult(NamedTuple):
         yield from filter(None, (config.file, config.baseline, self.options.request.baseline))
 
 
-def run_check(request: Request, progress: Progress | None = None) -> CheckResult:
+def run_check(request: Request) -> CheckResult:
     """The whole run. Raises InputError."""
     options = run_options(request)
-    results = check_targets(options, progress)
+    results = check_targets(options)
     return gather(results, options)
 
 
@@ -72,7 +70,8 @@ def run_options(request: Request) -> RunOptions:
     file = config.baseline if request.baseline is None else request.baseline
     baseline = read_baseline(file) if file and request.uses_baseline else []
     loader = Loader(request, config)
-    target_set = find_targets(request, config, loader.reach)
+    with Phase("finding sources"):
+        target_set = find_targets(request, config, loader.reach)
     for target in target_set.targets:
         loader.cluster_of(target)  # a bad inventory stops the run early, and workers inherit the rest
     return RunOptions(
@@ -87,9 +86,7 @@ def run_options(request: Request) -> RunOptions:
     )
 
 
-def check_targets(
-    options: RunOptions, progress: Progress | None = None, check: Check = check_target
-) -> list[TargetResult]:
+def check_targets(options: RunOptions, check: Check = check_target) -> list[TargetResult]:
     """A worker knows only of the fixes that it tried itself, so it may try too many; those are taken back here."""
     targets, jobs = options.target_set.targets, options.request.jobs
     is_alone = len(targets) == 1
@@ -97,21 +94,19 @@ def check_targets(
 
     def job(index: int) -> TargetResult:
         nonlocal left_in_process
-        own = progress if is_alone else None
-        loaded = options.loader.load(targets[index], own and partial(own, "reading files"), jobs if is_alone else 1)
-        result = check(loaded, options, left_in_process, own and partial(own, "checking workloads"))
+        loaded = options.loader.load(targets[index], jobs if is_alone else 1)
+        result = check(loaded, options, left_in_process)
         left_in_process -= len(result.tried)
         return result
 
     sources = (source for target in targets for source in target.sources)
     work = sum(len(source.files) if source.kind == "files" else _FILES_PER_RENDERING for source in sources)
     results: list[TargetResult] = []
-    for result in run_jobs(job, len(targets), jobs if work >= _FILES_WORTH_WORKERS else 1):
+    checked = run_jobs(job, len(targets), jobs if work >= _FILES_WORTH_WORKERS else 1)
+    for result in tracked("checking" if is_alone else "checking targets", checked, len(targets)):
         result.take_back_fixes(left)
         left -= len(result.tried)
         results.append(result)
-        if progress and not is_alone:
-            progress("checking targets", len(results), len(targets))
     return results
 
 

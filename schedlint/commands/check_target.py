@@ -29,7 +29,6 @@ from schedlint.project.ignores import Ignore, Ignores
 from schedlint.project.loading import LoadedTarget, Loader
 from schedlint.project.severities import Severities
 from schedlint.project.targets.target import Target, TargetSet
-from schedlint.simulation.apply import Progress
 
 _NO_VERDICT = unchecked("an internal error left it without a verdict", "report the error as a bug in schedlint")
 
@@ -81,15 +80,13 @@ class TargetResult:
         del self.tried[most:]
 
 
-def check_target(
-    loaded: LoadedTarget, options: RunOptions, most_fixes: int = 0, progress: Progress | None = None
-) -> TargetResult:
+def check_target(loaded: LoadedTarget, options: RunOptions, most_fixes: int = 0) -> TargetResult:
     """Fixes are tried for the first `most_fixes` causes."""
     collector, analyses = _Collector(loaded, options, most_fixes), {}
     collector.add_files()
     for index, (scenario, own) in enumerate(loaded.scenarios):
         if own:
-            analysis = collector.add_scenario(Analysis(scenario, progress), own)
+            analysis = collector.add_scenario(Analysis(scenario), own)
             if options.keeps_analyses:
                 analyses[index] = analysis
     result = collector.finish()

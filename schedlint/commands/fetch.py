@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from schedlint.commands.check import Progress, run_options
+from schedlint.commands.check import run_options
+from schedlint.progress import tracked
 from schedlint.project.request import Request
 from schedlint.sources.programs import RenderError
 from schedlint.sources.remote.address import Remote
@@ -32,21 +33,21 @@ class Fetched(NamedTuple):
         return f"{'fetched' if self.is_new else 'up to date:'} {self.label}" + (self.version and f" -> {self.version}")
 
 
-def fetch(request: Request, at_once: int = DOWNLOADS_AT_ONCE, progress: Progress | None = None) -> Iterator[Fetched]:
+def fetch(request: Request, at_once: int = DOWNLOADS_AT_ONCE) -> Iterator[Fetched]:
     """Each is given once, when it is done. Raises InputError."""
     seen: set[tuple[str, str, str]] = set()
     has_news = True
     while has_news:
-        wanted = {(remote.kind, remote.address, remote.version): remote for remote in _wanted(request, progress)}
+        wanted = {(remote.kind, remote.address, remote.version): remote for remote in _wanted(request)}
         remotes = [remote for key, remote in sorted(wanted.items()) if key not in seen]
         seen.update(wanted)
-        has_news = False
-        for fetched in run_jobs(partial(_fetch_one, remotes), len(remotes), at_once):
+        has_news, downloads = False, run_jobs(partial(_fetch_one, remotes), len(remotes), at_once)
+        for fetched in tracked("fetching", downloads, len(remotes)):
             has_news = has_news or fetched.is_new
             yield fetched
 
 
-def _wanted(request: Request, progress: Progress | None) -> Iterator[Remote]:
+def _wanted(request: Request) -> Iterator[Remote]:
     """All that rendering asks for, with what is at hand so far."""
     options = run_options(request._replace(allow_remote=False, uses_baseline=False))
     targets, loader = options.target_set.targets, options.loader
@@ -55,10 +56,8 @@ def _wanted(request: Request, progress: Progress | None) -> Iterator[Remote]:
         loader.load(targets[index])
         return list(loader.wanted)
 
-    for done, remotes in enumerate(run_jobs(asked_for, len(targets), request.jobs), 1):
+    for remotes in tracked("reading targets", run_jobs(asked_for, len(targets), request.jobs), len(targets)):
         yield from remotes
-        if progress:
-            progress("reading targets", done, len(targets))
 
 
 def _fetch_one(remotes: Sequence[Remote], index: int) -> Fetched:

@@ -16,6 +16,7 @@ from schedlint.fixes.candidates import FixCandidates
 from schedlint.fixes.more_nodes import more_nodes
 from schedlint.fixes.trial import Trial
 from schedlint.kube.changes import Change
+from schedlint.progress import Phase
 from schedlint.scheduler.framework import Cause
 
 
@@ -42,7 +43,8 @@ class FixFinder:
         written = self._analysis.scenario.written_change(change)
         if written is None or (self._spent + trial.cost > FIX_EFFORT and self._tries >= LEAST_FIX_TRIES):
             return False
-        cleared = trial.clears(written)
+        with Phase("trying fixes"):
+            cleared = trial.clears(written)
         self._spent += trial.cost
         self._tries += 1
         return cleared

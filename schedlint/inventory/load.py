@@ -16,13 +16,15 @@ from schedlint.kube.cluster import Cluster, Version
 from schedlint.kube.labels import OS, WINDOWS_BUILD
 from schedlint.kube.nodes import Node
 from schedlint.kube.objects import Objects
+from schedlint.progress import Phase
 
 
 def load_cluster(paths: Sequence[Path], version: Version | None = None) -> Cluster:
     """Merge the files in order; `version` overrides what they say. Raises InputError."""
     draft = Draft()
     for path in {Path(path).absolute(): path for path in paths}.values():
-        documents = read_documents(path)
+        with Phase(f"reading {path}"):
+            documents = read_documents(path)
         if not documents:
             raise InputError(plain(f"{path}: the inventory is empty"))
         for document in documents:

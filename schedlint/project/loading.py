@@ -17,6 +17,7 @@ from schedlint.inventory.formats.registry import is_inventory
 from schedlint.inventory.load import load_cluster
 from schedlint.kube.cluster import Cluster, Version
 from schedlint.kube.governance import OtherObject
+from schedlint.progress import Phase, tracked
 from schedlint.project.alternatives import scenarios
 from schedlint.project.config import Config
 from schedlint.project.gaps import with_gaps
@@ -24,7 +25,6 @@ from schedlint.project.request import Request
 from schedlint.project.superseded import superseded
 from schedlint.project.targets.input_paths import INVENTORY
 from schedlint.project.targets.target import Target
-from schedlint.simulation.apply import Progress
 from schedlint.sources.delivered import created_namespaces
 from schedlint.sources.discovery.deployed import with_files
 from schedlint.sources.discovery.walk import exclude_patterns
@@ -105,14 +105,14 @@ class Loader:
 
     def reach(self, target: Target) -> tuple[Source, ...]:
         """All that the target comes to. What is rendered to learn that is kept for `load`."""
-        followed, _ = self._follow(target, None, self._jobs, keeps=True)
+        followed, _ = self._follow(target, self._jobs, keeps=True)
         return tuple(source for source, _ in followed.parts)
 
-    def load(self, target: Target, progress: Progress | None = None, jobs: int = 1) -> LoadedTarget:
+    def load(self, target: Target, jobs: int = 1) -> LoadedTarget:
         cluster = self.cluster_of(target)
         if cluster:
             _check_survive(target, cluster)
-        followed, rendered = self._follow(target, progress, jobs)
+        followed, rendered = self._follow(target, jobs)
         streams, cluster = [stream for _, stream in followed.parts], with_gaps(cluster, followed)
         found = scenarios(
             [part.manifests for part in rendered], Scenario({}, cluster, target.survive, peak=target.settings.peak)
@@ -129,9 +129,7 @@ class Loader:
             custom_workloads=self._config.custom_workloads,
         )
 
-    def _follow(
-        self, target: Target, progress: Progress | None, jobs: int, *, keeps: bool = False
-    ) -> tuple[Followed, list[_Rendered]]:
+    def _follow(self, target: Target, jobs: int, *, keeps: bool = False) -> tuple[Followed, list[_Rendered]]:
         options = self._read_options(target)
         by_stream: dict[int, _Rendered] = {}
 
@@ -140,9 +138,7 @@ class Loader:
             definitions = self._definitions(target, by_stream.values()) if _has_chart(sources) else frozenset()
             keys = [(target.inventory, target.version, name) for name in names]
             new = {key: source for key, source in zip(keys, sources, strict=True) if key not in self._kept}
-            done = dict(
-                zip(new, self._render_all(list(new.values()), options, definitions, progress, jobs), strict=True)
-            )
+            done = dict(zip(new, self._render_all(list(new.values()), options, definitions, jobs), strict=True))
             if keeps:
                 self._kept.update(done)
             parts = [done.get(key) or self._kept[key] for key in keys]
@@ -177,26 +173,24 @@ class Loader:
         sources: Sequence[Source],
         options: ReadOptions,
         definitions: frozenset[str],
-        progress: Progress | None,
         jobs: int,
     ) -> list[_Rendered]:
         # What a program rendered keeps links into its sources, which are not worth sending between processes.
         if any(source.is_built or source.remote for source in sources):
             from schedlint.sources.programs import at_once
 
-            rendered: list[_Rendered] = []
-            for part in at_once(lambda at: self._render(sources[at], options, definitions), len(sources), jobs):
-                rendered.append(part)
-                if progress:
-                    progress(len(rendered), len(sources))
-            return rendered
+            parts = at_once(lambda at: self._render(sources[at], options, definitions), len(sources), jobs)
+            return list(tracked("rendering sources", parts, len(sources)))
         size = max(_FILES_PER_BATCH, len(sources) // MOST_SHARED + 1)
-        batches = share_jobs(
-            lambda at: [self._render(source, options, definitions) for source in sources[at * size : (at + 1) * size]],
-            -(-len(sources) // size),
-            min(jobs, len(sources) // _FILES_WORTH_A_PROCESS),
-            progress and (lambda at: progress(at * size, len(sources))),
-        )
+        with Phase("reading files", len(sources)) as phase:
+            batches = share_jobs(
+                lambda at: [
+                    self._render(source, options, definitions) for source in sources[at * size : (at + 1) * size]
+                ],
+                -(-len(sources) // size),
+                min(jobs, len(sources) // _FILES_WORTH_A_PROCESS),
+                lambda at: phase.reach(at * size),
+            )
         return [part for batch in batches for part in batch]
 
     def _render(self, source: Source, options: ReadOptions, definitions: frozenset[str]) -> _Rendered:

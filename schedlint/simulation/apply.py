@@ -17,12 +17,11 @@ from schedlint.effort import (
     SCORING_EFFORT_WHEN_TIGHT,
 )
 from schedlint.kube.workloads import PodSetKey
+from schedlint.progress import Phase
 from schedlint.scheduler.cycle import ALWAYS_SCORED, TieBreak, upstream_sample
 from schedlint.scheduler.masks import members
 from schedlint.simulation.placement import Placement
 from schedlint.simulation.queue import SchedulingQueue
-
-Progress = Callable[[int, int], None]
 
 _SAMPLE_WHEN_TIGHT = 4
 _EFFORT_A_POD = 10
@@ -58,7 +57,7 @@ def try_later(pod_set: PodSet, placement: Placement) -> None:
 class ApplyResult:
     """The placements that applying the manifests can give. `main` is the one that reports describe."""
 
-    def __init__(self, plane: ControlPlane, progress: Progress | None = None, effort: int = SCORING_EFFORT) -> None:
+    def __init__(self, plane: ControlPlane, effort: int = SCORING_EFFORT) -> None:
         self.plane = plane
         unlisted = (pod_set for pod_set in plane.existing if pod_set.is_scheduled and not pod_set.bound_nodes)
         self.floating = sorted(unlisted, key=_usual_order)  # the inventory's workloads whose pods it does not list
@@ -69,13 +68,13 @@ class ApplyResult:
         affordable = max(1, effort // max(1, self._pods))
         self.sample = ALWAYS_SCORED if nodes <= ALWAYS_SCORED else min(upstream_sample(nodes), affordable)
         self.is_sampled_thinly = nodes > ALWAYS_SCORED and self.sample < upstream_sample(nodes)
-        self.main = self.run(plane.scheduled, progress=progress)
+        self.main = self.run(plane.scheduled)
         self._tight = bool(self.main.pending) or self._is_tight()
         # A thin sample packs nodes less evenly than the scheduler does, which matters only where room is short.
         is_boundless = any(pod_set.created > MOST_PODS for pod_set in plane.scheduled)
         if self._tight and self.sample < _SAMPLE_WHEN_TIGHT and not is_boundless:
             self.sample = _SAMPLE_WHEN_TIGHT
-            self.main = self.run(plane.scheduled, progress=progress)
+            self.main = self.run(plane.scheduled)
 
     def before(
         self, workloads: Sequence[PodSet], tie_break: TieBreak | None = None
@@ -92,7 +91,6 @@ class ApplyResult:
         workloads: Sequence[PodSet],
         arrange: Callable[[list[list[PendingPods]]], list[PendingPods]] | None = None,
         tie_break: TieBreak | None = None,
-        progress: Progress | None = None,
     ) -> Placement:
         """Apply these workloads. `arrange` puts their pods in the order in which they reach the scheduler."""
         queue, left = self.before(workloads, tie_break)
@@ -110,9 +108,8 @@ class ApplyResult:
             ]
         else:
             arrivals = arrange([unbound_replicas(pod_set, queue.state) for pod_set in now])
-        served = iter(range(1, len(arrivals) + len(left) + 1))
-        report = (lambda _: progress(next(served), len(arrivals) + len(left))) if progress else None
-        placement = Placement(queue, queue.settle(left + arrivals, report))
+        with Phase("placing workloads", len(left) + len(arrivals)) as phase:
+            placement = Placement(queue, queue.settle(left + arrivals, lambda _: phase.advance()))
         for pod_set in workloads:
             if pod_set.runs_later:
                 try_later(pod_set, placement)

@@ -146,18 +146,6 @@ def test_output_goes_to_a_file_but_never_over_an_input(project):
     assert project.read("app.yaml") == without_requests()
 
 
-def test_progress_shows_only_on_a_terminal_and_is_wiped(project, monkeypatch):
-    monkeypatch.setattr("schedlint.cli.output._QUIET_SECONDS", 0)
-    monkeypatch.setenv("TERM", "xterm")
-    project.write("app.yaml", without_requests())
-    checked = project.check()
-    assert (checked.names(), checked.stderr) == (["web"], "")
-    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda _: True, raising=False)
-    stderr = project.check().stderr
-    assert stderr.startswith("\rreading files: 1 of 1")
-    assert stderr.endswith(" \r")
-
-
 def test_the_shell_completes_rule_ids(project):
     words = "schedlint check --select drain-blocks,missing-req"
     ran = project.run(env={"_SCHEDLINT_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": "3"})

@@ -1,14 +1,13 @@
 """`plan`: searches each target's pools, and says what was found."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.checks.disruption.controller_stalls import ROLLOUT, SCALE
 from schedlint.checks.disruption.no_failover import RULE as NO_FAILOVER
 from schedlint.checks.disruption.no_failover import loss_key
 from schedlint.checks.pending.explanation import explain
-from schedlint.commands.check import CheckResult, Progress
+from schedlint.commands.check import CheckResult
 from schedlint.commands.plan.causes import lasting_text, limit_text
 from schedlint.commands.plan.failures import Failure, is_proved
 from schedlint.commands.plan.fullness import Fullness
@@ -23,6 +22,7 @@ from schedlint.kube.labels import INSTANCE_TYPE
 from schedlint.kube.quantity import MILLI, PODS
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.workloads import Workload
+from schedlint.progress import Phase
 from schedlint.project.config import enabled_rules
 from schedlint.project.ignores import Ignores
 from schedlint.project.request import Request
@@ -30,9 +30,7 @@ from schedlint.project.request import Request
 _RULES = {"rollout": ROLLOUT, "scale-up": SCALE, "node loss": NO_FAILOVER}
 
 
-def plan(
-    request: Request, names: Sequence[str], types: Sequence[str], progress: Progress | None = None
-) -> tuple[PlanView, CheckResult, int]:
+def plan(request: Request, names: Sequence[str], types: Sequence[str]) -> tuple[PlanView, CheckResult, int]:
     """With the run that read the input, and the exit status. `names` are the pools to plan. Raises InputError."""
     # What the checks say of today's nodes is no part of the answer.
     targets, result = analyse(request._replace(select=("not-checked",), ignore=(), uses_baseline=False))
@@ -41,7 +39,7 @@ def plan(
     planned = [target for target in targets if target.analysis.cluster]
     if not planned:
         raise InputError("plan needs an inventory; name one with --inventory")
-    planners = [_Planner(target, names, result, progress) for target in planned]
+    planners = [_Planner(target, names, result) for target in planned]
     known = [pool.name for planner in planners for pool in planner.pools]
     for name in names:
         if name not in known:
@@ -67,10 +65,8 @@ def _is_unsolved(pool: PoolPlanView) -> bool:
 class _Planner:
     """Plans one target."""
 
-    def __init__(
-        self, target: AnalysedScenario, names: Sequence[str], result: CheckResult, progress: Progress | None
-    ) -> None:
-        self._target, self._result, self._progress, self._tries = target, result, progress, count(1)
+    def __init__(self, target: AnalysedScenario, names: Sequence[str], result: CheckResult) -> None:
+        self._target, self._result = target, result
         self._scenario, self._prices = target.analysis.scenario, target.analysis.plane.cluster.prices
         self.pools = pools_of(self._scenario, names)
         self.free = [number for number, pool in enumerate(self.pools) if not pool.kept]
@@ -146,13 +142,9 @@ class _Planner:
         )
 
     def _search(self, pools: Sequence[Pool], today: Counts) -> tuple[CountSearch, Counts]:
-        search = CountSearch(self._scenario, pools, self.free, self._is_ignored, self._on_try)
-        return search, search.fewest(today)
-
-    def _on_try(self) -> None:
-        if self._progress:
-            done = next(self._tries)
-            self._progress(f"trying node counts for {self._target.name}", done, max(done + 1, 4 + 3 * len(self.free)))
+        with Phase(f"trying node counts for {self._target.name}") as phase:
+            search = CountSearch(self._scenario, pools, self.free, self._is_ignored, phase.advance)
+            return search, search.fewest(today)
 
     def _is_ignored(self, failure: Failure) -> bool:
         """Whether its rule is off, or ignored for its workload."""

@@ -37,6 +37,7 @@ from schedlint.kube.quantity import CPU, MEMORY, PODS
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.requests import qos_class
 from schedlint.kube.workloads import Workload
+from schedlint.progress import tracked
 from schedlint.project.request import Request
 from schedlint.scheduler.masks import members
 from schedlint.simulation.placement import Placement
@@ -57,7 +58,7 @@ def simulate(request: Request, what_ifs: WhatIfs) -> tuple[SimulationView, Check
     require_nodes(what_ifs, [target.analysis.placement for target, _ in simulated])
     as_written = (target for target in targets if target.analysis.cluster is not None)
     views: list[TargetView] = []
-    for (target, scalings), original in zip(simulated, as_written, strict=True):
+    for (target, scalings), original in zip(tracked("simulating", simulated), as_written, strict=True):
         aftermath = Aftermath(target.analysis.placement, what_ifs)
         steps, before = scalings + aftermath.steps, None
         if steps:

@@ -1,7 +1,7 @@
 """The run: each target is checked as it was, then as an update of that, and the two results are compared."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from os.path import realpath
@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from schedlint.analysis.analysis import Analysis
-from schedlint.commands.check import CheckResult, Progress, check_targets, gather, run_options
+from schedlint.commands.check import CheckResult, check_targets, gather, run_options
 from schedlint.commands.check_target import RunOptions, TargetResult, check_target
 from schedlint.commands.result import Comparison
 from schedlint.commands.run_notes import unused_ignores
@@ -21,6 +21,7 @@ from schedlint.commands.since.uncompared import compared_unchecked, not_compared
 from schedlint.diagnostics.finding import Finding, Positions, in_order
 from schedlint.diagnostics.issue import InputError
 from schedlint.diagnostics.paths import STDIN, is_within, repository_root
+from schedlint.progress import Phase
 from schedlint.project.config import load_config
 from schedlint.project.findings import with_fingerprints
 from schedlint.project.git import base_commit
@@ -34,7 +35,7 @@ from schedlint.sources.follow import main_file
 _NO_FILES = "git lacks some of its files, as in a partial clone or where a submodule's commit was not fetched"
 
 
-def run_since(request: Request, progress: Progress | None = None) -> CheckResult:
+def run_since(request: Request) -> CheckResult:
     """Raises InputError."""
     since, repository = request.since or "", _repository_of(request)
     commit, request = base_commit(repository, since), portable(request, repository)
@@ -53,7 +54,7 @@ def run_since(request: Request, progress: Progress | None = None) -> CheckResult
             repository = index.root
         options = run_options(request)
         options = options._replace(target_set=whole(options.target_set))
-        result = _Change(options, Comparison(since, commit), base, repository).run(progress)
+        result = _Change(options, Comparison(since, commit), base, repository).run()
         if request.staged:  # while their files are there
             for finding in result.report.findings:
                 finding.positions.get()
@@ -87,15 +88,15 @@ class _Change:
             files = (file for target in options.target_set.targets for file in files_of(target))
             self._diff = RevisionDiff(checkout, repository, files)
             try:
-                with checkout.entered():
+                with checkout.entered(), Phase(f"as of {empty.since}"):
                     self._base = base_options(options, checkout, self._diff, repository)
             except (InputError, OSError) as error:
                 self._failure = str(error)
             else:
                 self._pairs, self._gone = paired(options, self._base, self._diff)
 
-    def run(self, progress: Progress | None) -> CheckResult:
-        results = check_targets(self._options, progress, self._check)
+    def run(self) -> CheckResult:
+        results = check_targets(self._options, self._check)
         checked = gather(results, self._options)
         parts = [*(result.comparison for result in results if result.comparison), *map(self._removed, self._gone)]
         comparison = self._empty._replace(
@@ -120,12 +121,10 @@ class _Change:
         earlier = [replace(result, ignores=list(result.ignores_before[0])) for result in results]
         return set(map(_about, unused_ignores(earlier, used, self._options))) if self._pairs else set()
 
-    def _check(
-        self, loaded: LoadedTarget, options: RunOptions, most_fixes: int, progress: Callable[[int, int], None] | None
-    ) -> TargetResult:
+    def _check(self, loaded: LoadedTarget, options: RunOptions, most_fixes: int) -> TargetResult:
         old, failure = self._pairs.get(loaded.target.name), self._failure
         if old and is_unchanged(old, loaded, self._diff):
-            result = check_target(loaded, options, 0, progress)
+            result = check_target(loaded, options, 0)
             result.findings = [finding._replace(status="existing") for finding in result.findings]
             result.unchecked = [entry._replace(is_existing=True) for entry in result.unchecked]
             result.ignores_before = result.ignores, result.used
@@ -140,7 +139,7 @@ class _Change:
             known = frozenset((finding.rule, finding.headline) for finding in before.findings)
             options = options._replace(needs_no_fix=known)
             loaded = applied_to(before.kept[0], loaded, self._diff, workloads_down(before))
-        result = check_target(loaded, options, most_fixes, progress)
+        result = check_target(loaded, options, most_fixes)
         is_new, cured = self._compare(before, result) if before else ([True] * len(result.findings), [])
         self._mark(result, is_new, before)
         if failure:
@@ -159,7 +158,7 @@ class _Change:
         if all(map(self._diff.is_same, target.inventory)):
             self._base.loader.share_cluster(target, self._options.loader)
         same = set(filter(self._diff.is_same, files_of(today.target))) if today else set()
-        with self._checkout.entered():
+        with self._checkout.entered(), Phase(f"as of {self._empty.since}"):
             if today:
                 self._base.loader.share_files(target, today, same)
             return check_target(self._base.loader.load(target), self._base._replace(keeps_analyses=True))

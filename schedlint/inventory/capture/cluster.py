@@ -22,6 +22,7 @@ from schedlint.inventory.providers import shows_cluster_autoscaler, with_provide
 from schedlint.kube.cluster import format_version, parse_version
 from schedlint.kube.nodes import Node
 from schedlint.kube.refs import ObjectRef
+from schedlint.progress import tracked
 from schedlint.schemas import load_schema
 
 _WIDTH = 120
@@ -51,7 +52,7 @@ def capture(context: str | None, kubeconfig: str | None, timeout: float) -> Capt
     found = {"Node": kubectl.items("nodes")}
     warnings = []
     requests = {kind.name: (kind.resource,) for kind in (*_CONTROLLERS, kind_named("Pod"), *_OTHERS, *MUTATORS)}
-    for kind, request in {**requests, "ConfigMap": _AUTOSCALER_STATUS}.items():
+    for kind, request in tracked("listing kinds", {**requests, "ConfigMap": _AUTOSCALER_STATUS}.items()):
         try:
             # Without their owners, pods could not be told from those of the manifests, and would count twice.
             if kind != "Pod" or found.keys() >= {"Deployment", "ReplicaSet"}:

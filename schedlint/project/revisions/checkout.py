@@ -9,6 +9,7 @@ from pathlib import Path
 
 from schedlint.diagnostics.paths import absolute, is_within
 from schedlint.documents.files import readable_text
+from schedlint.progress import Phase
 from schedlint.project.changed_files import copy_of
 from schedlint.project.config import Config
 from schedlint.project.git import export
@@ -22,7 +23,8 @@ class RevisionCopy:
     def __init__(self, repository: str, revision: str | None, folder: str) -> None:
         self._repository, self._folder = repository, folder
         self.root, self._start = copy_of(repository, folder), copy_of(os.curdir, folder)
-        self.files = export(repository, revision, Path(self.root))
+        with Phase("copying files from git"):
+            self.files = export(repository, revision, Path(self.root))
         if self.files is not None:
             remotes = "".join(f"url = {name}\n" for name in remote_names(repository))
             Path(self.root, ".git", "config").write_text(remotes, encoding="utf-8")

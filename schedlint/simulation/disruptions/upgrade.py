@@ -11,6 +11,7 @@ from schedlint.kube.nodes import Node
 from schedlint.kube.objects import Objects
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.storage import CSINode
+from schedlint.progress import tracked
 from schedlint.scheduler.masks import mask_of, members
 from schedlint.scheduler.pod import Pod
 from schedlint.simulation.disruptions.outage import Outage, delete, drain_together
@@ -72,7 +73,7 @@ def upgrade(queue: SchedulingQueue, nodes: int, surge: int, waiting: list[Pendin
         ]
         return queue.settle(daemons + waiting)
 
-    for start in range(0, len(old), size):
+    for start in tracked("upgrading nodes", range(0, len(old), size)):
         batch = mask_of(old[start : start + size])
         if surge:
             waiting = join(waiting)
