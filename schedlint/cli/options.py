@@ -40,6 +40,9 @@ survive_option = click.option(
     "--survive", multiple=True, metavar="node|zone|KEY", help="Also lose each node, zone or other domain."
 )
 peak_option = click.option("--peak/--no-peak", default=None, help="Put every autoscaler at its maximum.")
+cache_option = click.option(
+    "--cache/--no-cache", default=True, help="Keep what Helm and Kustomize print for later runs (the default), or not."
+)
 _TARGET_OPTIONS = (
     inventory_option,
     config_option,
@@ -48,6 +51,7 @@ _TARGET_OPTIONS = (
     ),
     click.option("--namespace", "-n", metavar="NAME", help="The namespace of objects that name none."),
     click.option("--kubernetes-version", metavar="VERSION", help="Such as 1.34, in place of the inventory's."),
+    cache_option,
 )
 _remote_option = click.option(
     "--allow-remote/--no-allow-remote",

@@ -30,11 +30,13 @@ def check(
     allow_remote: bool | None = None,
     since: str | None = None,
     jobs: int = 1,
+    cache: bool = True,
 ) -> Report:
     """Check manifests as `schedlint check` does. Each argument is the option of that name.
 
     `text` holds manifests, as standard input would. With neither it nor `paths`, the working directory is checked.
     None leaves `peak`, `fail_on_unchecked` and `allow_remote` to the configuration, and False overrides it.
+    `cache=False` is `--no-cache`.
     `jobs` above 1 forks the process, and `since` changes its working directory for a while, so neither suits threads.
     Raises InputError where the command could not run.
     """
@@ -58,6 +60,7 @@ def check(
         allow_remote=allow_remote,
         since=since,
         jobs=jobs,
+        cache=cache,
     )
     if since is not None:
         from schedlint.commands.since.run import run_since

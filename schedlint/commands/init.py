@@ -21,7 +21,7 @@ from schedlint.workers import cores
 _INVENTORY = "schedlint-inventory.yaml"
 
 
-def write_starters() -> Iterator[str]:
+def write_starters(*, cache: bool = True) -> Iterator[str]:
     """Yields what to tell the user. No file is ever overwritten."""
     for name in CONFIG_NAMES:
         if lexists(name):
@@ -29,7 +29,7 @@ def write_starters() -> Iterator[str]:
     if outer := find_config():
         yield f"note: from this folder down, the new configuration is used in place of {shown(outer)}"
     exclude = fixture_folders()
-    environments = find_environments(exclude, _entry_points(exclude))
+    environments = find_environments(exclude, _entry_points(exclude, cache))
     if lexists(_INVENTORY):
         yield f"kept {_INVENTORY}"
     else:
@@ -42,9 +42,9 @@ def write_starters() -> Iterator[str]:
     yield f"Describe your nodes in {_INVENTORY}. Then run `schedlint fetch` for remote charts, and `schedlint check`."
 
 
-def _entry_points(exclude: Sequence[str]) -> list[Source]:
+def _entry_points(exclude: Sequence[str], cache: bool) -> list[Source]:
     """As a run with no configuration finds them. A folder with only HelmReleases is an app, not a cluster."""
-    request = Request((os.curdir,), allow_remote=False, jobs=cores())
+    request = Request((os.curdir,), allow_remote=False, cache=cache, jobs=cores())
     config = Config(os.getcwd(), exclude=tuple(exclude))
     return [
         target.sources[0]

@@ -75,7 +75,11 @@ class Loader:
         self._config = config
         self.wanted: dict[Remote, str] = {}
         self._render_options = RenderOptions(
-            allow_remote=allow_remote, stdin=request.stdin, mirrors=config.mirrors, wanted=self.wanted
+            allow_remote=allow_remote,
+            stdin=request.stdin,
+            mirrors=config.mirrors,
+            wanted=self.wanted,
+            cache={} if request.cache else None,
         )
         self._jobs = request.jobs
         self._clusters: dict[tuple[tuple[str, ...], Version | None], Cluster] = {}

@@ -15,6 +15,7 @@ class Request(NamedTuple):
     namespace: str | None = None
     kubernetes_version: str | None = None
     allow_remote: bool | None = None
+    cache: bool = True  # whether the render cache is read and written
     survive: tuple[str, ...] = ()
     peak: bool | None = None
     select: tuple[str, ...] = ()

@@ -115,6 +115,7 @@ class RenderOptions(NamedTuple):
     timeout: float = RENDER_SECONDS
     mirrors: Mapping[str, str] = NOTHING  # the configuration's `sources`
     wanted: dict[Remote, str] | None = None  # is given all that no mirror has, each with why its download failed
+    cache: dict[str, str] | None = None  # turns the render cache on, which notes here the build of each program
     argo_cluster: ArgoCluster | None = None  # the target's
     api_versions: tuple[str, ...] = ()  # the built-in ones, also with their kinds
     definitions: frozenset[str] = frozenset()  # the names of the cluster's CustomResourceDefinitions

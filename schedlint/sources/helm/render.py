@@ -27,6 +27,7 @@ from schedlint.sources.helm.origins import Chart
 from schedlint.sources.kustomize.guard import REMOTE_SCHEMA, SKIP_SCHEMA, has_remote_schema, values_argument
 from schedlint.sources.programs import ALLOW_REMOTE, OFFLINE, RenderError, as_argument, installed, run, temporary
 from schedlint.sources.remote.address import Remote
+from schedlint.sources.renders.cached import RenderInput, cached_render
 from schedlint.sources.source import RenderOptions, Source
 from schedlint.sources.tracing import merge_conflicts, trace, with_lost_tokens
 
@@ -103,11 +104,11 @@ def _with_values(source: Source, options: RenderOptions) -> bytes:
             Path(path := stack.enter_context(temporary("values file", shown_as, "values.yaml"))).write_text(
                 text, "utf-8"
             )
-            return [values_argument(path)]
+            return [path]
 
         values = written(_tokens_in(own := resolve(source.root, "values.yaml")), own)
         for file in (_values_file(name, options) for name in source.values):
-            values += (values_argument(as_argument(file)), *written(_tokens_in(file), file))
+            values += (as_argument(file), *written(_tokens_in(file), file))
         values += written(source.app.inline_values, source.app.file) if source.app else ()
         return _template(source, values, options)
 
@@ -130,29 +131,36 @@ def _with_token(values: Any) -> dict[str, Any]:
 
 
 def _template(source: Source, values: list[str], options: RenderOptions) -> bytes:
+    """`values` are the paths of files."""
     program = installed("helm")
     # Without --namespace, Helm would take that of the user's current context.
-    flags = ["--skip-tests", f"--namespace={source.namespace or 'default'}", *values]
+    flags = ["--skip-tests", f"--namespace={source.namespace or 'default'}"]
     flags += (f"--api-versions={name}" for name in options.api_versions)
     if options.version:
         flags.append(f"--kube-version={format_version(options.version)}.0")
     flags += source.app.parameters if source.app else ()
+    release = source.release or MADE_UP_RELEASE
 
     def helm(*more: str) -> bytes:
-        operands = ["--", source.release or MADE_UP_RELEASE, as_argument(source.root)]
-        command = [program, "template", *flags, *more, *operands]
+        operands = ["--", release, as_argument(source.root)]
+        command = [program, "template", *map(values_argument, values), *flags, *more, *operands]
         return run("helm template", command, options.timeout, {} if options.allow_remote else OFFLINE, source.files)
 
-    if options.allow_remote:
+    def render() -> bytes:
+        if options.allow_remote:
+            return helm()
+        try:
+            return helm(SKIP_SCHEMA)
+        except RenderError as error:
+            if f"unknown flag: {SKIP_SCHEMA}" not in error.message:
+                raise
+        if has_remote_schema(source.root):
+            raise RenderError(REMOTE_SCHEMA, f"upgrade Helm, or {ALLOW_REMOTE}")
         return helm()
-    try:
-        return helm(SKIP_SCHEMA)
-    except RenderError as error:
-        if f"unknown flag: {SKIP_SCHEMA}" not in error.message:
-            raise
-    if has_remote_schema(source.root):
-        raise RenderError(REMOTE_SCHEMA, f"upgrade Helm, or {ALLOW_REMOTE}")
-    return helm()
+
+    given = RenderInput(("helm",), (release, flags), (source.root, *values))
+    # Only Helm can tell which files the text of that option names.
+    return cached_render(None if any(flag.startswith("--set-file") for flag in flags) else given, options, render)
 
 
 def _place_of(message: str, chart: Chart) -> Span:

@@ -10,11 +10,13 @@ from schedlint.documents.fields import text_at
 from schedlint.documents.reader import not_checked, read_manifest_text
 from schedlint.sources.delivered import RemoteOrigin
 from schedlint.sources.excerpts import excerpt_of_overlay
+from schedlint.sources.kustomize.inputs import programs_for
 from schedlint.sources.kustomize.kustomization import Kustomization
 from schedlint.sources.kustomize.origins import Resource
 from schedlint.sources.kustomize.patches import Patched
 from schedlint.sources.kustomize.render import build
 from schedlint.sources.programs import RenderError, temporary
+from schedlint.sources.renders.cached import RenderInput, cached_render
 from schedlint.sources.source import RenderOptions, Source
 from schedlint.sources.tracing import RenderedDocument
 
@@ -35,7 +37,9 @@ def post_rendered(
             data = json.dumps({**fields, "patches": patches, "resources": ["helm.yaml"]}, ensure_ascii=False)
             for name, text in (("helm.yaml", f"---\n{objects}"), ("kustomization.yaml", data)):
                 Path(folder, name).write_text(text, encoding="utf-8", errors="replace")
-            output = read_manifest_text(f"{stream.file} (rendered)", build(source, folder, [], options))
+            given = RenderInput(programs_for([]), "postRenderers", [folder])
+            built = cached_render(given, options, lambda: build(source, folder, [], options))
+            output = read_manifest_text(f"{stream.file} (rendered)", built)
     except RenderError as error:
         return not_checked(source.deployer.locate(("spec", "postRenderers")), error.message, "correct the patches")
     excerpt = excerpt_of_overlay(source.deployer, fields)

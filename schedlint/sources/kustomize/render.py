@@ -20,6 +20,7 @@ from schedlint.documents.text import Span, start_of
 from schedlint.sources.excerpts import excerpt_of_overlay
 from schedlint.sources.kustomize import guard
 from schedlint.sources.kustomize.amended import stand_in, write_amended
+from schedlint.sources.kustomize.inputs import input_of
 from schedlint.sources.kustomize.kustomization import (
     PLUGIN_FIELDS,
     Kustomization,
@@ -37,6 +38,7 @@ from schedlint.sources.programs import (
     run,
     temporary,
 )
+from schedlint.sources.renders.cached import cached_render
 from schedlint.sources.source import RenderOptions, Source
 from schedlint.sources.tracing import merge_conflicts, trace, with_lost_tokens
 
@@ -60,12 +62,16 @@ def render_kustomization(source: Source, options: RenderOptions) -> DocumentStre
     gaps = tuple(remote.gaps(involved))
     if not all(named.local or can_be_left_out(named) for found in involved for named in found.references):
         return DocumentStream(file, broken=gaps)
-    try:
+
+    def render() -> bytes:
         with staged(involved if top is inner else involved[1:]) as path_of:
             if top is inner:
-                output = build(source, path_of(source.root), flags, options)
-            else:
-                output = _build_wrapped(source, top, inner, flags, options, path_of)
+                return build(source, path_of(source.root), flags, options)
+            return _build_wrapped(source, top, inner, flags, options, path_of)
+
+    try:
+        wrapped_by = source.app.tool if source.app and top is not inner else None
+        output = cached_render(input_of(involved, flags, wrapped_by), options, render)
     except RenderError as error:
         failed = not_checked(_place_of(error.text, involved) or start_of(file), error.message, error.fix)
         causes = dict.fromkeys((*_syntax_errors(involved), *merge_conflicts(kustomizations.files(top))))

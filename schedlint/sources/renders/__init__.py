@@ -1,0 +1,1 @@
+"""The render cache: what Helm and Kustomize printed, kept between runs."""
