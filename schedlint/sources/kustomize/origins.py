@@ -106,6 +106,7 @@ class Origins:
     def restore_tokens(self, document: Document) -> None:
         """Puts back each `#{Name}` of its manifest or patches that Kustomize took for a comment, and so for null."""
         resource = self.of(document)
+        document.data = dict(document.data)  # which tells that it is no longer what its text says
         for layer in resource.layers(resource.document) if resource.document else ():
             layer.restore_tokens(document.data)
 
