@@ -2,7 +2,9 @@
 
 import faulthandler
 import pickle
+import re
 import sys
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +12,8 @@ from cel_expr_python import cel
 from cel_expr_python.ext import ext_lists, ext_optional, ext_strings
 
 from schedlint.cel import quantities
-from schedlint.cel.messages import Evaluation, NoValue
+from schedlint.cel.messages import Evaluation, Inspection, NoValue, Read, Reading
+from schedlint.cel.reads import DataPart, ReadFinder
 from schedlint.effort import CEL_BYTES, CEL_SECONDS_AN_EVALUATION
 
 
@@ -50,9 +53,31 @@ def _value(expression: str, data: dict[str, Any]) -> Any:
         return NoValue("it reads a field that is not there", is_missing_key=True)
     if "Non-CEL value" in fault:
         return NoValue("a variable that it uses has no value")
-    return NoValue(
-        fault.partition("\n")[0].removeprefix("INVALID_ARGUMENT: ").removeprefix("ERROR: ")[:_LONGEST_REASON]
-    )
+    return _failure(fault)
+
+
+def _failure(fault: str) -> NoValue:
+    return NoValue(re.sub(r"^([A-Z_]+: )+", "", fault.partition("\n")[0])[:_LONGEST_REASON])
+
+
+def _readings(inspection: Inspection) -> Iterator[Reading | NoValue]:
+    scope = {name: [DataPart((name,))] for name in inspection.names}
+    of_variables: dict[str, tuple[Read, ...]] = {}
+    named = [(f"variables.{name}", expression) for name, expression in inspection.variables]
+    for name, expression in (*named, *(("", expression) for expression in inspection.expressions)):
+        try:
+            compiled = _compiled(expression, tuple(scope))
+        except Exception as error:
+            yield _failure(str(error))
+            continue
+        finder = ReadFinder(compiled.serialize(), scope)
+        if not name:
+            finder.consume(finder.result)
+        inherited = (read for used, reads in of_variables.items() if used in finder.names for read in reads)
+        reads = tuple(dict.fromkeys((*inherited, *finder.reads)))
+        if name:
+            scope[name], of_variables[name] = finder.result, reads
+        yield Reading(compiled.return_type().name().lower(), reads)
 
 
 def _results(evaluation: Evaluation) -> list[Any]:
@@ -74,9 +99,10 @@ def serve() -> None:
         if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY:
             resource.setrlimit(resource.RLIMIT_AS, (CEL_BYTES, CEL_BYTES))
     while True:
-        evaluation = pickle.load(sys.stdin.buffer)
+        question = pickle.load(sys.stdin.buffer)
         # This watchdog is a C thread, so it fires even while the library holds the interpreter.
         faulthandler.dump_traceback_later(CEL_SECONDS_AN_EVALUATION, exit=True)
-        pickle.dump(_results(evaluation), sys.stdout.buffer)
+        answer = _results(question) if isinstance(question, Evaluation) else list(_readings(question))
+        pickle.dump(answer, sys.stdout.buffer)
         faulthandler.cancel_dump_traceback_later()
         sys.stdout.buffer.flush()

@@ -16,7 +16,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from typing import Any
 
-from schedlint.cel.messages import Evaluation, NoValue
+from schedlint.cel.messages import Evaluation, Inspection, NoValue, Reading
 from schedlint.effort import CEL_SECONDS_A_SCENARIO
 
 # The first statement takes the working folder, which is untrusted, off the path.
@@ -49,6 +49,15 @@ class CelEvaluator:
         if results is None:
             self._too_costly.add(program)
         return results or [_TOO_COSTLY] * len(evaluation.expressions)
+
+
+@cache
+def readings(inspection: Inspection) -> list[Reading | NoValue]:
+    """Compiles, and evaluates nothing."""
+    count = len(inspection.variables) + len(inspection.expressions)
+    if find_spec("cel_expr_python") is None:
+        return [_NO_LIBRARY] * count
+    return _answer(pickle.dumps(inspection)) or [_TOO_COSTLY] * count
 
 
 @cache

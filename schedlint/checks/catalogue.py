@@ -1,20 +1,23 @@
 """The rules: those that ship in `rules/`, and users' policies, which have the same form."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from schedlint.diagnostics.issue import Severity
 from schedlint.diagnostics.spelling import likely_meant
+from schedlint.documents.document import Document
 from schedlint.documents.reader import read_documents
 from schedlint.kube.refs import NOTHING
 
 POLICY = "policy"
+CANNOT_WORK = "ineffective"  # the outcome of a policy's finding about itself
 OUTCOMES = (
     "rejected", "pending", "rollout-stalls", "scale-stalls", "drain-blocks", "no-failover", "ineffective", "risky",
     POLICY,
 )  # fmt: skip
+_AS_DECLARED = ("match", "schema", "placement", "require", "of", "variables", "validations")
 
 
 class Examples(NamedTuple):
@@ -27,9 +30,9 @@ class Examples(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """`match`, `schema`, `placement` and `require` are as declared, and empty for a rule whose logic is a check.
+    """`match` to `validations` are as declared, and empty for a rule whose logic is a check.
 
-    An `opt_in` rule runs only when asked for. `file` is set for a user's policy.
+    An `opt_in` rule runs only when asked for. `file` and `document` are set for a user's policy.
     """
 
     id: str
@@ -44,11 +47,19 @@ class Rule(NamedTuple):
     schema: Mapping[str, Any] = NOTHING
     placement: Mapping[str, Any] = NOTHING
     require: Mapping[str, Any] = NOTHING
+    of: str = "object"
+    variables: Sequence[Mapping[str, str]] = ()
+    validations: Sequence[Mapping[str, str]] = ()
     file: str = ""
+    document: Document | None = None
+
+    @property
+    def is_about_pools(self) -> bool:
+        return self.of in ("pool", "cluster")
 
     @property
     def is_declared(self) -> bool:
-        return bool(self.schema or self.placement or self.require)
+        return bool(self.schema or self.placement or self.require or self.validations)
 
 
 def rule_from(data: Mapping[str, Any], *, opt_in: bool = False, file: str = "") -> Rule:
@@ -62,7 +73,7 @@ def rule_from(data: Mapping[str, Any], *, opt_in: bool = False, file: str = "") 
         opt_in=opt_in,
         file=file,
         **{field: data[field].strip() for field in ("why", "fix") if field in data},
-        **{field: data[field] for field in ("match", "schema", "placement", "require") if field in data},
+        **{field: data[field] for field in _AS_DECLARED if field in data},
     )
 
 

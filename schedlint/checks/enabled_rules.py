@@ -52,6 +52,11 @@ class EnabledRules(Mapping[str, Rule]):
         """Those that are on and have no code of their own: the opt-in rules, and the users' policies."""
         return [self[rule] for rule in (*builtin_rules().opt_in, *self._policies) if rule in self]
 
+    @property
+    def policies(self) -> list[Rule]:
+        """The users' own that are on."""
+        return [policy for policy in self._policies.values() if policy.id in self]
+
     def severity(self, rule: str, judged: Severity | None) -> tuple[Severity, tuple[str, ...]]:
         """An issue's severity, and the note that owns up to an error which the configuration made.
 

@@ -14,11 +14,14 @@ from schedlint.scheduler.pod import Pod
 _GOES_ANYWHERE = PodSpec(tolerations=(Toleration(operator="Exists"),))
 
 
-def providers(plane: ControlPlane, spec: PodSpec, *also: Requirement) -> list[NodePool]:
-    """The NodePools that could make a node which admits this spec and meets these requirements too."""
+def providers(plane: ControlPlane, spec: PodSpec, *also: Requirement, surely: bool = False) -> list[NodePool]:
+    """The NodePools that could make a node which admits this spec and meets these requirements too.
+
+    Unless `surely`, so do those whose objection is in doubt.
+    """
     if not plane.cluster.node_pools or spec.node_name:
         return []
-    return plane.node_pools.not_ruled_out(Pod((ObjectRef("Pod", "", ""), ""), {}, spec), also)
+    return plane.node_pools.not_ruled_out(Pod((ObjectRef("Pod", "", ""), ""), {}, spec), also, surely=surely)
 
 
 def may_appear(plane: ControlPlane, *requirements: Requirement) -> bool:

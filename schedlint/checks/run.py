@@ -143,14 +143,16 @@ def _on_pod_set(check: Check, pod_set: PodSet, analysis: Analysis) -> Iterable[I
 
 
 def _policy_check(policy: Rule) -> Check:
-    return Check(partial(_run_policy, policy), (policy.id,), reads=(INVENTORY,) if policy.placement else ())
+    reads = (INVENTORY,) if policy.placement or policy.validations else ()
+    return Check(partial(_run_policy, policy), (policy.id,), reads=reads)
 
 
 def _run_policy(policy: Rule, analysis: Analysis) -> Iterator[Issue]:
     from schedlint.checks.policies.matching import Matcher
 
     matcher = Matcher(policy.match, analysis)
-    # Each part has a module of its name, imported only when needed, since jsonschema is slow to load.
-    for part, declared in (("schema", policy.schema), ("require", policy.require), ("placement", policy.placement)):
-        if declared:
+    # Each part has a module, imported only when needed, since jsonschema and CEL are slow to load.
+    parts = {"schema": policy.schema, "require": policy.require, "placement": policy.placement}
+    for part, declared in (*parts.items(), ("validations.workloads", policy.validations)):
+        if declared and not policy.is_about_pools:
             yield from import_module(f"{__package__}.policies.{part}").issues_under(policy, matcher, analysis)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from schedlint.commands.check_target import RunOptions, TargetResult, check_target
 from schedlint.commands.result import Report
-from schedlint.commands.run_notes import sample_nodes_note, shared_inventory_notes, unused_ignores
+from schedlint.commands.run_notes import policy_faults, sample_nodes_note, shared_inventory_notes, unused_ignores
 from schedlint.commands.unchecked import helmfiles
 from schedlint.commands.write_baseline import not_judged
 from schedlint.diagnostics.finding import Skipped
@@ -19,7 +19,7 @@ from schedlint.progress import Phase, tracked
 from schedlint.project.baseline import Baseline, read_baseline
 from schedlint.project.config import Config, enabled_rules, load_config
 from schedlint.project.findings import with_fingerprints
-from schedlint.project.ignores import configured_for_file
+from schedlint.project.ignores import configured_for_file, ignores_outside_manifests
 from schedlint.project.loading import LoadedTarget, Loader
 from schedlint.project.request import Request
 from schedlint.project.targets.finder import find_targets
@@ -117,9 +117,12 @@ def gather(results: Sequence[TargetResult], options: RunOptions) -> CheckResult:
     baseline = Baseline(options.baseline, config)
     of_run = (*sample_nodes_note(results, options.rules), *shared_inventory_notes(results, options.rules))
     notes = {note: configured_for_file(note, config) for note in of_run}
-    used = {ignore for ignores in (*notes.values(), *(result.used for result in results)) for ignore in ignores}
+    faults = {fault: ignores_outside_manifests(fault, config) for fault in policy_faults(results, options)}
+    uses = (*notes.values(), *faults.values(), *(result.used for result in results))
+    used = {ignore for ignores in uses for ignore in ignores}
     findings = [finding for result in results for finding in result.findings]
     findings += filter(baseline.is_new, unused_ignores(results, used, options))
+    findings += (fault for fault, ignores in faults.items() if not ignores and baseline.is_new(fault))
     findings += (note for note, ignores in notes.items() if not ignores)
     spent = [baseline.spent, *(result.spent for result in results)]
     report = Report(
@@ -130,7 +133,7 @@ def gather(results: Sequence[TargetResult], options: RunOptions) -> CheckResult:
         files=tuple(dict.fromkeys(file for result in results for file in result.files)),
         rules=options.rules,
         fail_on=options.fail_on,
-        ignored=sum(result.ignored for result in results) + sum(map(bool, notes.values())),
+        ignored=sum(result.ignored for result in results) + sum(map(bool, (*notes.values(), *faults.values()))),
         baselined=sum(map(len, spent)),
         internal_errors=tuple(dict.fromkeys(error for result in results for error in result.errors)),
         unchecked=(*(item for result in results for item in result.unchecked), *helmfiles(target_set.skipped, LOOSE)),

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
 from os.path import realpath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.analysis.scenario import Scenario
@@ -25,10 +25,13 @@ from schedlint.project.baseline import Baseline, BaselineEntry
 from schedlint.project.changed_files import ChangedFiles, before_edit, copy_of
 from schedlint.project.config import Config
 from schedlint.project.findings import about_object, about_unread, parties_to
-from schedlint.project.ignores import Ignore, Ignores
+from schedlint.project.ignores import Ignore, Ignores, ignores_outside_manifests
 from schedlint.project.loading import LoadedTarget, Loader
 from schedlint.project.severities import Severities
 from schedlint.project.targets.target import Target, TargetSet
+
+if TYPE_CHECKING:
+    from schedlint.checks.policies.sightings import Sightings
 
 _NO_VERDICT = unchecked("an internal error left it without a verdict", "report the error as a bug in schedlint")
 
@@ -72,6 +75,8 @@ class TargetResult:
     kept: tuple[LoadedTarget, dict[int, Analysis]] | None = None  # the analyses by the index of their scenario
     comparison: Comparison | None = None  # with `--since`, its part of the report's
     ignores_before: tuple[Sequence[Ignore], Set[Ignore]] = ((), frozenset())  # with `--since`: all, and the used
+    sightings: "Sightings | None" = None  # of what users' policies name
+    sightings_before: "Sightings | None" = None  # with `--since`
 
     def take_back_fixes(self, most: int) -> None:
         """As if fixes had been tried for the first `most` causes alone."""
@@ -143,6 +148,12 @@ class _Collector:
             used=self._ignores.used,
             spent=self._baseline.spent,
         )
+        self._policies = None
+        if options.rules.policies:
+            from schedlint.project.policies.target import TargetPolicies
+
+            self._policies = TargetPolicies(loaded, options.rules, options.loader)
+            self._result.sightings = self._policies.sightings
 
     def add_files(self) -> None:
         """What could not be read is listed even where its rule is off."""
@@ -181,6 +192,7 @@ class _Collector:
                 ):
                     self._add_unknown(manifest, reason, analysis)
             issues = list(map(self._severities.of_missing, self._run_checks(analysis)))
+            self._add_pools(analysis)
         except InputError:
             raise
         except Exception as error:
@@ -255,6 +267,21 @@ class _Collector:
         if self._options.request.wants_edits:
             add_safe_edit(issue, parties[0].document, self._result.edits)
         return True
+
+    def _add_pools(self, analysis: Analysis) -> None:
+        """Changed files have a part in a pool's finding if they bear on any of the pods there."""
+        if not self._policies:
+            return
+        manifests = analysis.scenario.manifests
+        for issue in self._policies.issues(analysis):
+            finding = self._policies.finding(self._severities.on_sample_pools(issue))
+            ignores = ignores_outside_manifests(finding, self._options.config)
+            parties = [manifests[ref] for ref in issue.related if ref in manifests]
+            is_involved = self._changed.has_file(finding.file) or self._changed.bear_on(issue, parties, analysis)
+            self._ignores.used.update(ignores)
+            self._result.ignored += bool(ignores) and is_involved
+            if not ignores and self._baseline.is_new(finding, counts=is_involved) and is_involved:
+                self._result.findings.append(finding)
 
     def _run_checks(self, analysis: Analysis) -> list[Issue]:
         return list(run_checks(analysis, self._rules, partial(self._on_crash, analysis)))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from schedlint.checks.catalogue import OUTCOMES, Rule, builtin_rules, no_such_rule
+from schedlint.checks.catalogue import CANNOT_WORK, OUTCOMES, Rule, builtin_rules, no_such_rule
 from schedlint.checks.policies.loading import load_policies
 from schedlint.commands.result import Report
 from schedlint.diagnostics.finding import Finding
@@ -75,6 +75,9 @@ def example_faults(rule: Rule) -> Iterator[str]:
         report = run_example(rule, manifests)
         own = [finding for finding in report.findings if finding.rule == rule.id]
         yield from (f"the {name} example: {error}" for error in report.internal_errors)
+        if faults := [finding for finding in own if rule.file and finding.outcome == CANNOT_WORK]:
+            yield from (f"on the {name} example: {finding.headline}" for finding in faults)
+            return
         if own and name == "passing":
             yield f"the passing example is reported, at its line {own[0].line}: {own[0].headline}"
         elif not own and (obstacle := next(filter(_is_obstacle, report.findings), None)):

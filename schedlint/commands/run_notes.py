@@ -1,4 +1,4 @@
-"""Notes that only the whole run can give: on unused ignores, sample nodes, and targets that were not added up."""
+"""What only the whole run can tell: of unused ignores, policies, sample nodes, and targets that were not added up."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -52,6 +52,15 @@ def _unused(rule: str, targets: list[Target], rules: EnabledRules) -> Issue | No
     if rule in rules and all(sees_all(rule, rules, inputs_of(target.inventory, target.survive)) for target in targets):
         return Issue(RULE, f"this ignore of {rule} hides nothing", severity="note", fixes=("remove it",))
     return None
+
+
+def policy_faults(results: Sequence[TargetResult], options: RunOptions) -> Iterator[Finding]:
+    """Users' policies that cannot work."""
+    if options.rules.policies:
+        from schedlint.project.policies.faults import faulty_policies
+
+        sightings = [result.sightings for result in results if result.sightings]
+        yield from faulty_policies(sightings, options.target_set, options.config, options.rules)
 
 
 def sample_nodes_note(results: Sequence[TargetResult], rules: EnabledRules) -> Iterator[Finding]:

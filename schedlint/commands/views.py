@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypedDict
 
+from schedlint.analysis.fullness import fullness
 from schedlint.commands.result import Report
 from schedlint.commands.scenarios import AnalysedScenario
 from schedlint.controlplane.admission.resource_quota import QuotaUsage
@@ -13,12 +14,11 @@ from schedlint.controlplane.pod_set import PodSet
 from schedlint.diagnostics.finding import in_order
 from schedlint.diagnostics.issue import Severity
 from schedlint.diagnostics.words import counted
-from schedlint.kube.labels import INSTANCE_TYPE, ZONE
-from schedlint.kube.nodes import Node, like_nodes
+from schedlint.kube.labels import ZONE
+from schedlint.kube.nodes import Node
 from schedlint.kube.quantity import CPU, MILLI, counts_bytes, describe_quantity
 from schedlint.kube.refs import ObjectRef
 from schedlint.scheduler.masks import members
-from schedlint.scheduler.node_index import UNLIMITED
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.state import State
 from schedlint.simulation.queue import Eviction, SchedulingQueue
@@ -59,18 +59,6 @@ def zone_of(node: Node) -> str:
     return node.labels.get(ZONE, NO_ZONE)
 
 
-def group_names(nodes: Sequence[Node]) -> list[str]:
-    """For each node, the name of its group of like nodes."""
-    taken: Counter[str] = Counter()
-    names: dict[str, str] = {}
-    for group in like_nodes(nodes):
-        first = group[0]
-        name = first.pool or (first.labels.get(INSTANCE_TYPE) or f"like {first.name}" if group[1:] else first.name)
-        taken[name] += 1
-        names |= {node.name: name if taken[name] == 1 else f"{name} #{taken[name]}" for node in group}
-    return [names[node.name] for node in nodes]
-
-
 def pods_by(keys: Sequence[str], placed: Mapping[int, int]) -> dict[str, int]:
     """Adds up the pods on each node under that node's key."""
     counts: dict[str, int] = {}
@@ -93,10 +81,8 @@ def usage(state: State, nodes: Sequence[int], resources: Iterable[str]) -> dict[
     """Requests against what pods can have, in cores, bytes or pieces. A resource of unknown size is left out."""
     found: dict[str, UsageView] = {}
     for name in resources:
-        capacity, free = state.nodes.capacity(name), state.free[name]
-        known = [node for node in nodes if 0 < capacity[node] < UNLIMITED]
-        if total := sum(capacity[node] for node in known):
-            requested = total - sum(free[node] for node in known)
+        requested, total = fullness(state, nodes, name)
+        if total:
             found[name] = {
                 "requested": requested / MILLI if name == CPU else requested // MILLI,
                 "allocatable": total / MILLI if name == CPU else total // MILLI,

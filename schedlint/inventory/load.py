@@ -1,6 +1,6 @@
 """Files to one cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from schedlint.diagnostics.issue import InputError
@@ -21,6 +21,15 @@ from schedlint.progress import Phase
 
 def load_cluster(paths: Sequence[Path], version: Version | None = None) -> Cluster:
     """Merge the files in order; `version` overrides what they say. Raises InputError."""
+    return _finished(_merged(paths), version)
+
+
+def load_origins(paths: Sequence[Path]) -> Mapping[tuple[str, str], Field]:
+    """Where each "pool" and "node" is written. A cluster does not keep that, since it would hold whole dumps."""
+    return _merged(paths).origins
+
+
+def _merged(paths: Sequence[Path]) -> Draft:
     draft = Draft()
     for path in {Path(path).absolute(): path for path in paths}.values():
         with Phase(f"reading {path}"):
@@ -39,7 +48,7 @@ def load_cluster(paths: Sequence[Path], version: Version | None = None) -> Clust
         from schedlint.inventory.formats.running import add_running_pods
 
         add_running_pods(draft)
-    return _finished(draft, version)
+    return draft
 
 
 def _with_build(node: Node) -> Node:

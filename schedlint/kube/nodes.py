@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -136,6 +137,18 @@ def like_nodes(nodes: Iterable[Node]) -> list[list[Node]]:
         )
         groups.setdefault(key, []).append(node)
     return list(groups.values())
+
+
+def group_names(nodes: Sequence[Node]) -> list[str]:
+    """For each node, the name of its group of like nodes."""
+    taken: Counter[str] = Counter()
+    names: dict[str, str] = {}
+    for group in like_nodes(nodes):
+        first = group[0]
+        name = first.pool or (first.labels.get(INSTANCE_TYPE) or f"like {first.name}" if group[1:] else first.name)
+        taken[name] += 1
+        names |= {node.name: name if taken[name] == 1 else f"{name} #{taken[name]}" for node in group}
+    return [names[node.name] for node in nodes]
 
 
 def shared_labels(nodes: Sequence[Node]) -> dict[str, str]:

@@ -118,9 +118,22 @@ def configured_for_file(finding: Finding, config: Config) -> set[Ignore]:
     return {
         configured(entry, config)
         for entry in config.ignore
-        if (entry.rule, entry.object) == (finding.rule, "*")
+        if entry.rule == finding.rule
+        and (fnmatchcase(finding.object.id, entry.object) if finding.object else entry.object == "*")
         and fnmatchcase(finding.target, entry.target)
         and _file_matcher(entry.file, config.root)(finding.file)
+    }
+
+
+def ignores_outside_manifests(finding: Finding, config: Config) -> set[Ignore]:
+    """The same, and the comments in its file, such as an inventory or a policy."""
+    from schedlint.documents.comments import read_ignore_comments
+
+    span, lines_of = Span(*finding.position[:5]), DocumentStream(finding.file).lines
+    return configured_for_file(finding, config) | {
+        Ignore(finding.rule, position(comment.span, lines_of))
+        for comment in read_ignore_comments(finding.file)
+        if finding.rule in comment.rules and comment.covers(span)
     }
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from schedlint.diagnostics.finding import InternalError, internal_error
 from schedlint.diagnostics.issue import InputError
 from schedlint.diagnostics.spelling import likely_meant
 from schedlint.documents.document import DocumentStream
+from schedlint.documents.typed_fields import Field
 from schedlint.inventory.formats.registry import is_inventory
-from schedlint.inventory.load import load_cluster
+from schedlint.inventory.load import load_cluster, load_origins
 from schedlint.kube.cluster import Cluster, Version
 from schedlint.kube.governance import OtherObject
 from schedlint.progress import Phase, tracked
@@ -83,6 +84,7 @@ class Loader:
         )
         self._jobs = request.jobs
         self._clusters: dict[tuple[tuple[str, ...], Version | None], Cluster] = {}
+        self._origins: dict[tuple[str, ...], Mapping[tuple[str, str], Field]] = {}
         self._kept: dict[tuple[tuple[str, ...], Version | None, str], _Rendered] = {}
 
     def cluster_of(self, target: Target) -> Cluster | None:
@@ -90,6 +92,13 @@ class Loader:
         if files and key not in self._clusters:
             self._clusters[key] = load_cluster([Path(file) for file in files], version)
         return self._clusters.get(key)
+
+    def origin_of(self, target: Target, pool: str, node: str) -> Field:
+        """Where the inventory declares a pool; or else one of its nodes."""
+        if target.inventory not in self._origins:
+            self._origins[target.inventory] = load_origins([Path(file) for file in target.inventory])
+        origins = self._origins[target.inventory]
+        return origins.get(("pool", pool), origins["node", node])
 
     def share_cluster(self, target: Target, other: Loader) -> None:
         """Takes what another loader has read of the same inventory."""

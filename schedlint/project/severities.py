@@ -54,6 +54,11 @@ class Severities:
             return issue._replace(severity="note", notes=(ON_SAMPLE_NODES, *issue.notes))
         return issue
 
+    def on_sample_pools(self, issue: Issue) -> Issue:
+        """The same for an issue that is about the nodes themselves."""
+        is_sample = self._loaded.cluster and self._loaded.cluster.is_sample
+        return issue._replace(severity="note", notes=(ON_SAMPLE_NODES, *issue.notes)) if is_sample else issue
+
     def of_missing(self, issue: Issue) -> Issue:
         """The object may be in another namespace, or in a part of the target that was not read."""
         if not (missing := issue.missing):

@@ -61,7 +61,7 @@ def test_match(project, match, matches):
             (5, 13),
             "spec.replicas must be at least 2",
         ),
-        ("{of: pod, $ref: '#/$defs/a', $defs: {a: {required: [x], description: say x}}}", (9, 5), "say x"),
+        ("{of: pod, $ref: '#/$defs/a', $defs: {a: {required: [os], description: say x}}}", (9, 5), "say x"),
     ],
 )
 def test_a_schema_violation_is_on_its_line(project, schema, position, message):
@@ -146,7 +146,7 @@ def test_placement(project, placement, spec, inventory, is_broken):
 def test_a_placement_that_cannot_be_judged_says_so(project, inventory, reason):
     configure(project, "placement: {neverOn: {pool: spot}}\n")
     checked = project.lint(workload(), inventory=inventory)
-    assert checked.status == 0
+    assert checked.status == ("did you mean" in reason)
     assert reason in checked.one("not-checked")["message"]
 
 
@@ -188,7 +188,7 @@ def test_a_faulty_policy_stops_the_run(project, body, complaint):
 def test_the_documented_policies_load_and_pass_their_examples(project):
     configure(project, joined(*DOCUMENTED))
     ran = project.run("rules", "--test")
-    assert (ran.status, ran.stdout.splitlines()[-1]) == (0, "1 passed, 0 failed, 2 without examples")
+    assert (ran.status, ran.stdout.splitlines()[-1]) == (0, "1 passed, 0 failed, 3 without examples")
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def load_policies(paths: Iterable[str | os.PathLike[str]]) -> list[Rule]:
             raise InputError(f"{file}: the file holds no policy")
         for document in documents:
             validate(document, load_schema("policy"))
-            root, rule = Field.root(document), rule_from(document.data, file=document.file)
+            root, rule = Field.root(document), rule_from(document.data, file=document.file)._replace(document=document)
             if rule.id in builtin_rules():
                 raise root["id"].error(f"{quoted(rule.id)} is the id of a built-in rule; choose another")
             if rule.id in places:
@@ -36,6 +36,12 @@ def load_policies(paths: Iterable[str | os.PathLike[str]]) -> list[Rule]:
             places[rule.id] = root["id"]
             rules.append(rule)
     return rules
+
+
+def selectors_in(root: Field) -> list[Field]:
+    """A policy's `match`, and each of its exclusions."""
+    exclude = root["match"]["exclude"]
+    return [root["match"], *(exclude if isinstance(exclude.value, list) else [exclude])]
 
 
 def _files(path: Path) -> Iterator[Path]:
@@ -48,12 +54,28 @@ def _files(path: Path) -> Iterator[Path]:
     yield from files
 
 
+def _refuse_workload_fields(rule: Rule, root: Field) -> None:
+    fields = [root[part] for part in ("schema", "placement", "require")]
+    fields += (selector[part] for selector in selectors_in(root) for part in ("namespaces", "kinds", "minReplicas"))
+    for field in filter(None, fields):
+        raise field.error(f"this is about workloads, and the policy has `of: {rule.of}`", on_key=True)
+
+
 def _refuse_faults(rule: Rule, root: Field) -> None:
     if not rule.is_declared:
-        raise root["id"].error("the policy checks nothing; give it a schema, placement or require")
+        raise root["id"].error("the policy checks nothing; give it validations, a schema, placement or require")
     for kind in root["match"]["kinds"]:
         if meant := misspelling_of(kind.value, [known.name for known in KINDS if known.layouts]):
             raise kind.error(f"{quoted(kind.value)} would match nothing; did you mean {quoted(meant)}?")
+    if not rule.validations:
+        for field in filter(None, (root["of"], root["variables"])):
+            raise field.error("this is for `validations`, and the policy has none", on_key=True)
+    if rule.is_about_pools:
+        _refuse_workload_fields(rule, root)
+    if rule.validations:
+        from schedlint.checks.policies.validations.program import refuse_faulty_expressions
+
+        refuse_faulty_expressions(rule, root)
     if rule.schema:
         from schedlint.checks.policies.schema_faults import refuse_faulty_schema
 

@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 from schedlint.analysis.analysis import Analysis
 from schedlint.checks.catalogue import Rule
 from schedlint.checks.disruption.no_failover import failover_issues
-from schedlint.checks.future_nodes import providers
+from schedlint.checks.future_nodes import known_values, providers
 from schedlint.checks.phrases import nodes_named
-from schedlint.checks.policies.matching import Matcher, not_checked, requirements, violation
+from schedlint.checks.policies.matching import Matcher, needs_inventory_note, not_checked, requirements, violation
 from schedlint.checks.sites import NODE_TERMS
 from schedlint.controlplane.plane import ControlPlane
 from schedlint.controlplane.pod_set import PodSet
@@ -26,7 +26,7 @@ def issues_under(policy: Rule, matcher: Matcher, analysis: Analysis) -> Iterator
     first = Location(workloads[0].ref, ("metadata", "name"))
     if not plane.nodes.all and not plane.cluster.node_pools:
         reason = f"its placement needs an inventory, for {counted(len(workloads), 'workload')}"
-        yield not_checked(policy, reason, first, "give --inventory, or set `inventory` in the config")
+        yield needs_inventory_note(policy, reason, first.ref)
         return
     placement = _PlacementPolicy(policy, plane)
     for reason in placement.blind_spots():
@@ -54,16 +54,11 @@ class _PlacementPolicy:
             if index.is_unknown(key):
                 yield f"the inventory does not give every node's {key} label"
         for requirement in self._never:
-            values = index.topology(requirement.key).values
-            slips = [
-                misspelling_of(requirement.key, index.label_keys),
-                *(misspelling_of(v, values) for v in requirement.values),
-            ]
-            if not index.meeting(requirement) and (meant := next(filter(None, slips), None)):
+            if not index.meeting(requirement) and (meant := label_meant(self._plane, requirement)):
                 yield f'no node has {requirement}; did you mean "{meant}"?'
 
     def issues(self, pod_set: PodSet) -> Iterator[Issue]:
-        reach = self._reach(pod_set)
+        reach = reach_of(pod_set, self._plane)
         for requirement in self._never:
             fix = f"require {requirement._replace(operator='NotIn')} in its node affinity"
             yield from self._forbid(pod_set, reach, requirement, f"with {requirement}", fix)
@@ -76,20 +71,15 @@ class _PlacementPolicy:
             yield from self._count_domains(pod_set, reach, key, fewest)
         yield from self._keep_reserved(pod_set, reach)
 
-    def _reach(self, pod_set: PodSet) -> int:
-        """The nodes that would take one of its pods if they were empty."""
-        nodes = pod_set.daemon_nodes if pod_set.is_daemon else self._plane.nodes.all
-        return union(nodes & self._plane.fitting_when_empty(pod) for pod in pod_set.pods)
-
     def _forbid(self, pod_set: PodSet, reach: int, wrong: Requirement, words: str, fix: str) -> Iterator[Issue]:
         index = self._plane.nodes
         nodes = reach & index.meeting(wrong)
         if index.is_unknown(wrong.key):
             nodes &= index.topology(wrong.key).labelled
-        pools = providers(self._plane, pod_set.spec, wrong)
+        pools = providers(self._plane, pod_set.spec, wrong, surely=True)
         if nodes or pools:
             where = nodes_named(index, nodes) if nodes else f"nodes of NodePool {listed(pool.name for pool in pools)}"
-            yield violation(self._policy, f"its pods can run on {where} {words}", _at_node_rules(pod_set), fix=fix)
+            yield violation(self._policy, f"its pods can run on {where} {words}", at_node_rules(pod_set), fix=fix)
 
     def _count_domains(self, pod_set: PodSet, reach: int, key: str, fewest: int) -> Iterator[Issue]:
         plane, topology = self._plane, self._plane.nodes.topology(key)
@@ -101,7 +91,7 @@ class _PlacementPolicy:
         message = f"its pods can reach {counted(len(values), 'domain')} of {key}, and need {fewest}"
         notes = [f"they can reach {listed(values)}"] if values else []
         notes.append(f"the cluster has {listed(topology.values) or 'no node with that label'}")
-        yield violation(self._policy, message, _at_node_rules(pod_set), *notes)
+        yield violation(self._policy, message, at_node_rules(pod_set), *notes)
 
     def _pools_make_up(self, pod_set: PodSet, key: str, values: list[str], fewest: int) -> bool:
         """Whether NodePools could add enough domains: those that somebody names, or any number of others."""
@@ -121,7 +111,23 @@ class _PlacementPolicy:
         if nodes := reach & union(self._reserved.values()) & ~entitled:
             names = listed(name for name, offering in self._reserved.items() if offering & nodes)
             message = f"its pods request no {names}, but can run on {nodes_named(self._plane.nodes, nodes)} with it"
-            yield violation(self._policy, message, _at_node_rules(pod_set))
+            yield violation(self._policy, message, at_node_rules(pod_set))
+
+
+def label_meant(plane: ControlPlane, wanted: Requirement) -> str | None:
+    """A key or a value that the nodes or NodePools have, and that is nearly the wanted one."""
+    index, pools = plane.nodes, plane.cluster.node_pools
+    keys = [*index.label_keys, *(key for pool in pools for key in pool.labels)]
+    keys += (requirement.key for pool in pools for requirement in pool.requirements)
+    values = known_values(index, pools, wanted.key)
+    slips = [misspelling_of(wanted.key, keys), *(misspelling_of(value, values) for value in wanted.values)]
+    return next(filter(None, slips), None)
+
+
+def reach_of(pod_set: PodSet, plane: ControlPlane) -> int:
+    """The nodes that would take one of its pods if they were empty."""
+    nodes = pod_set.daemon_nodes if pod_set.is_daemon else plane.nodes.all
+    return union(nodes & plane.fitting_when_empty(pod) for pod in pod_set.pods)
 
 
 def _offered(patterns: Sequence[str], plane: ControlPlane) -> dict[str, int]:
@@ -132,7 +138,7 @@ def _offered(patterns: Sequence[str], plane: ControlPlane) -> dict[str, int]:
     return {name: mask_where([node.allocatable.get(name, 0) > 0 for node in nodes]) for name in reserved}
 
 
-def _at_node_rules(pod_set: PodSet) -> Location:
+def at_node_rules(pod_set: PodSet) -> Location:
     spec, path = pod_set.workload.spec, pod_set.workload.spec_path
     written = (
         (spec.node_name, ("nodeName",)),

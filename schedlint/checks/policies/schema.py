@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError
-from referencing import Registry
+from jsonschema import ValidationError
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.api.fields import sequence
 from schedlint.checks.catalogue import Rule
-from schedlint.checks.policies.matching import Matcher, not_checked, violation
+from schedlint.checks.policies.matching import Matcher, cannot_work, not_checked, violation
+from schedlint.checks.policies.schema_quantities import QuantityValidator
+from schedlint.checks.policies.shapes import schema_shape
 from schedlint.diagnostics.issue import Issue, Location
 from schedlint.documents.fields import dig
 from schedlint.documents.placeholders import has_placeholder
@@ -28,6 +29,7 @@ _DEMANDS = {
     "maximum": "must be at most {}",
     "exclusiveMinimum": "must be above {}",
     "exclusiveMaximum": "must be below {}",
+    "multipleOf": "must be a multiple of {}",
     "minLength": "must be {} or more characters long",
     "maxLength": "must be at most {} characters long",
     "minItems": "must have {} or more entries",
@@ -40,17 +42,19 @@ _DEMANDS = {
 
 
 def issues_under(policy: Rule, matcher: Matcher, analysis: Analysis) -> Iterator[Issue]:
-    # An empty registry fetches nothing, whatever a $ref says.
-    validator = Draft202012Validator(policy.schema, registry=Registry())
-    for ref, path, name in _parts(policy.schema["of"], matcher, analysis):
-        errors = list(
-            islice(
-                validator.iter_errors(
-                    dig(analysis.document(ref), *path) if path else analysis.scenario.manifests[ref].document.data
-                ),
-                _MOST_FAULTS,
-            )
-        )
+    validator, of = QuantityValidator(policy.schema), policy.schema["of"]
+    for ref, path, name in _parts(of, matcher, analysis):
+        value = dig(analysis.document(ref), *path) if path else analysis.scenario.manifests[ref].document.data
+        errors = list(islice(validator.errors(value, schema_shape(of, [ref.kind])), _MOST_FAULTS))
+        for field, (keyword, text) in islice(validator.uncompared.items(), _MOST_FAULTS):
+            at = Location(ref, (*path, *field))
+            if has_placeholder(text):
+                yield not_checked(policy, "a field holds a placeholder", at)
+            else:
+                reason = f"{name}{dotted(field)} is no number or quantity, so `{keyword}` passes over it"
+                yield cannot_work(
+                    policy, reason, at, f"say which strings are allowed, with `pattern` or `type` beside `{keyword}`"
+                )
         settled = [
             error for error in errors if not (isinstance(error.instance, str) and has_placeholder(error.instance))
         ]

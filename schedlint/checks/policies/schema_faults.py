@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from jsonschema import Draft202012Validator
+from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
+from schedlint.checks.policies.schema_quantities import BOUNDS, amount_of
 from schedlint.diagnostics.spelling import nearest
 from schedlint.diagnostics.words import quoted
 from schedlint.documents.typed_fields import Field
@@ -14,7 +15,7 @@ from schedlint.kube.refs import FieldPath
 
 _DRAFT = "https://json-schema.org/draft/2020-12/schema"
 # Keywords whose subschemas judge the same value as their parent, and those that go down into it.
-_IN_PLACE = ("not", "if", "then", "else", "allOf", "anyOf", "oneOf", "dependentSchemas")
+IN_PLACE = ("not", "if", "then", "else", "allOf", "anyOf", "oneOf", "dependentSchemas")
 _DESCENDING = (
     "items", "prefixItems", "contains", "unevaluatedItems", "properties", "patternProperties", "propertyNames",
     "additionalProperties", "unevaluatedProperties", "$defs", "definitions",
@@ -23,7 +24,7 @@ _BY_NAME = ("properties", "patternProperties", "dependentSchemas", "$defs", "def
 _ANNOTATIONS = ("$comment", "title", "description", "default", "examples", "deprecated")
 _UNSUPPORTED = ("$id", "$anchor", "$dynamicRef", "$dynamicAnchor", "format")
 _KEYWORDS = sorted(
-    {*Draft202012Validator.VALIDATORS, *_IN_PLACE, *_DESCENDING, *_ANNOTATIONS, "minContains", "maxContains"}
+    {*Draft202012Validator.VALIDATORS, *IN_PLACE, *_DESCENDING, *_ANNOTATIONS, "minContains", "maxContains"}
 )
 
 
@@ -32,9 +33,9 @@ def refuse_faulty_schema(root: Field) -> None:
     if root["$schema"] and root["$schema"].value != _DRAFT:
         raise root["$schema"].error(f"only {_DRAFT} is supported")
     meta = Draft202012Validator(Draft202012Validator.META_SCHEMA)
-    if error := best_match(meta.iter_errors(root.value)):
+    if error := best_match(error for error in meta.iter_errors(root.value) if not _is_quantity_bound(error)):
         raise Field(root.document, (*root.path, *error.absolute_path), None).error(error.message[:200])
-    schemas = {schema.path: schema for schema in _walk(root)}
+    schemas = {schema.path: schema for schema in walk(root)}
     for schema in schemas.values():
         _refuse_keywords(schema, ("of", "$schema") if schema is root else ())
         _refuse_patterns(schema)
@@ -43,7 +44,13 @@ def refuse_faulty_schema(root: Field) -> None:
     _refuse_loops(root, schemas)
 
 
-def _children(schema: Field, keywords: tuple[str, ...]) -> Iterator[Field]:
+def _is_quantity_bound(error: ValidationError) -> bool:
+    """Such as `maximum: 4Gi`, where the standard wants a number."""
+    is_bound = bool(error.absolute_path) and error.absolute_path[-1] in BOUNDS
+    return is_bound and isinstance(error.instance, str) and amount_of(error.instance) is not None
+
+
+def children(schema: Field, keywords: tuple[str, ...]) -> Iterator[Field]:
     for keyword in keywords:
         if isinstance(schema.value, dict) and keyword in schema.value:
             field = schema[keyword]
@@ -53,10 +60,10 @@ def _children(schema: Field, keywords: tuple[str, ...]) -> Iterator[Field]:
                 yield from field if isinstance(field.value, list) else (field,)
 
 
-def _walk(schema: Field) -> Iterator[Field]:
+def walk(schema: Field) -> Iterator[Field]:
     yield schema
-    for child in _children(schema, _IN_PLACE + _DESCENDING):
-        yield from _walk(child)
+    for child in children(schema, IN_PLACE + _DESCENDING):
+        yield from walk(child)
 
 
 def _refuse_keywords(schema: Field, allowed: tuple[str, ...]) -> None:
@@ -81,7 +88,7 @@ def _refuse_patterns(schema: Field) -> None:
             raise field.error(f"not a regular expression: {error}") from None
 
 
-def _referred(reference: Field, root: Field, by_pointer: dict[tuple[str, ...], Field]) -> Field:
+def referred(reference: Field, root: Field, by_pointer: dict[tuple[str, ...], Field]) -> Field:
     text = reference.text()
     if text != "#" and not text.startswith("#/"):
         raise reference.error("a $ref must stay within this schema, as `#/$defs/name` does; nothing is fetched")
@@ -95,10 +102,10 @@ def _refuse_loops(root: Field, schemas: dict[FieldPath, Field]) -> None:
     from graphlib import CycleError, TopologicalSorter
 
     by_pointer = {tuple(map(str, path)): schema for path, schema in schemas.items()}
-    leads_to = {path: [child.path for child in _children(schema, _IN_PLACE)] for path, schema in schemas.items()}
+    leads_to = {path: [child.path for child in children(schema, IN_PLACE)] for path, schema in schemas.items()}
     for path, schema in schemas.items():
         if isinstance(schema.value, dict) and schema["$ref"]:
-            leads_to[path].append(_referred(schema["$ref"], root, by_pointer).path)
+            leads_to[path].append(referred(schema["$ref"], root, by_pointer).path)
     try:
         TopologicalSorter(leads_to).prepare()
     except CycleError as loop:

@@ -15,7 +15,6 @@ from schedlint.commands.views import (
     PreemptionView,
     findings_in,
     fork_with_copy,
-    group_names,
     growth,
     left_to_node_pools,
     not_checked,
@@ -27,6 +26,7 @@ from schedlint.commands.views import (
 from schedlint.controlplane.pod_set import ANYWHERE, PodSet
 from schedlint.diagnostics.issue import InputError
 from schedlint.diagnostics.words import some
+from schedlint.kube.nodes import group_names
 from schedlint.kube.refs import ObjectRef
 from schedlint.project.request import Request
 from schedlint.scheduler.cycle import Cycle

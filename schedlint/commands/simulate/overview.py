@@ -21,7 +21,6 @@ from schedlint.commands.simulate.view import (
 from schedlint.commands.simulate.what_ifs import WhatIfs, prepare, require_nodes
 from schedlint.commands.views import (
     findings_in,
-    group_names,
     growth,
     left_to_node_pools,
     not_checked,
@@ -33,6 +32,7 @@ from schedlint.commands.views import (
 )
 from schedlint.controlplane.pod_set import replicas_in
 from schedlint.diagnostics.issue import InputError
+from schedlint.kube.nodes import group_names
 from schedlint.kube.quantity import CPU, MEMORY, PODS
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.requests import qos_class

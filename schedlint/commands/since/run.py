@@ -12,7 +12,7 @@ from schedlint.analysis.analysis import Analysis
 from schedlint.commands.check import CheckResult, check_targets, gather, run_options
 from schedlint.commands.check_target import RunOptions, TargetResult, check_target
 from schedlint.commands.result import Comparison
-from schedlint.commands.run_notes import unused_ignores
+from schedlint.commands.run_notes import policy_faults, unused_ignores
 from schedlint.commands.since.base import applied_to, base_options, files_of, is_unchanged, paired, whole
 from schedlint.commands.since.matching import matched, workloads_down
 from schedlint.commands.since.table import changes
@@ -106,7 +106,7 @@ class _Change:
             workloads=tuple(row for part in parts for row in part.workloads),
             pools=tuple(row for part in parts for row in part.pools),
         )
-        known = self._unused_before(results)
+        known = self._unused_before(results) | self._policy_faults_before(results)
         findings = tuple(
             finding
             if finding.status
@@ -121,13 +121,19 @@ class _Change:
         earlier = [replace(result, ignores=list(result.ignores_before[0])) for result in results]
         return set(map(_about, unused_ignores(earlier, used, self._options))) if self._pairs else set()
 
+    def _policy_faults_before(self, results: Sequence[TargetResult]) -> set[tuple[str, str]]:
+        """Those of a policy that the change edits are all new."""
+        earlier = [replace(result, sightings=result.sightings_before) for result in results]
+        faults = policy_faults(earlier, self._options) if self._pairs else ()
+        return {_about(fault) for fault in faults if self._diff.is_same(fault.file)}
+
     def _check(self, loaded: LoadedTarget, options: RunOptions, most_fixes: int) -> TargetResult:
         old, failure = self._pairs.get(loaded.target.name), self._failure
         if old and is_unchanged(old, loaded, self._diff):
             result = check_target(loaded, options, 0)
             result.findings = [finding._replace(status="existing") for finding in result.findings]
             result.unchecked = [entry._replace(is_existing=True) for entry in result.unchecked]
-            result.ignores_before = result.ignores, result.used
+            result.ignores_before, result.sightings_before = (result.ignores, result.used), result.sightings
             return result
         before = None
         try:
@@ -150,7 +156,7 @@ class _Change:
             result.comparison = self._empty._replace(cured=tuple(cured), workloads=tuple(workloads), pools=tuple(pools))
         result.kept = None
         if before:
-            result.ignores_before = before.ignores, before.used
+            result.ignores_before, result.sightings_before = (before.ignores, before.used), before.sightings
         return result
 
     def _check_before(self, target: Target, today: LoadedTarget | None = None) -> TargetResult:

@@ -1,11 +1,12 @@
 """What a change does to the workloads and the pools, whether or not anything is wrong with it."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from schedlint.analysis.analysis import Analysis
+from schedlint.analysis.fullness import pools_of
 from schedlint.commands.result import PoolChange, PoolState, WorkloadChange, WorkloadState
-from schedlint.commands.views import group_names, usage
+from schedlint.commands.views import usage
 from schedlint.controlplane.pod_set import PodSet
 from schedlint.kube.quantity import CPU, MEMORY, MILLI, PODS, describe_quantity
 from schedlint.kube.refs import ObjectRef
@@ -34,20 +35,10 @@ def changes(
     return workloads, pools
 
 
-def _pools(analysis: Analysis) -> dict[str, list[int]]:
-    """The nodes of each pool; those that have none are grouped with their likes."""
-    nodes = analysis.plane.nodes.nodes
-    groups = group_names(nodes) if not all(node.pool for node in nodes) else ()
-    pools = defaultdict(list)
-    for number, node in enumerate(nodes):
-        pools[node.pool or groups[number]].append(number)
-    return pools
-
-
 def _workloads(analyses: Sequence[Analysis]) -> dict[ObjectRef, WorkloadState]:
     states = {}
     for analysis in reversed(analyses):
-        pools = {name: mask_of(nodes) for name, nodes in _pools(analysis).items()}
+        pools = {name: mask_of(nodes) for name, nodes in pools_of(analysis.plane.nodes.nodes).items()}
         for workload in analysis.refused.all(Workload):
             states[workload.ref] = _state([(workload.replicas, pod_requests(workload.spec))], ())
         for ref, pod_sets in analysis.plane.by_object.items():
@@ -85,7 +76,7 @@ def _pool_states(analysis: Analysis) -> Iterator[tuple[str, PoolState]]:
     state = analysis.placement.state
     present, added = set(members(state.present)), state.present & state.nodes.standby
     resources = sorted({CPU, MEMORY, *(name for pod in analysis.plane.pods.pods for name in pod.requests)} - {PODS})
-    for name, nodes in _pools(analysis).items():
+    for name, nodes in pools_of(analysis.plane.nodes.nodes).items():
         there = [node for node in nodes if node in present]
         percent = {resource: view["percent"] for resource, view in usage(state, there, resources).items()}
         yield name, PoolState(len(there), (added & mask_of(there)).bit_count(), percent)

@@ -57,12 +57,12 @@ class NodePools:
     def objections(self, pod: Pod) -> dict[Provisioner, Objection]:
         return {pool: answer for pool, answer in self.answers(pod).items() if isinstance(answer, Objection)}
 
-    def not_ruled_out(self, pod: Pod, also: Sequence[Requirement]) -> list[NodePool]:
+    def not_ruled_out(self, pod: Pod, also: Sequence[Requirement], *, surely: bool = False) -> list[NodePool]:
         """Those that may make a node for the pod which meets these requirements too."""
         request = node_request(pod)
         request = request._replace(alternatives=tuple((*wanted, *also) for wanted in request.alternatives))
         answers = self.answers_to(request).items()
-        return [provisioner.pool for provisioner, answer in answers if isinstance(answer, Offer) or answer.doubt]
+        return [maker.pool for maker, answer in answers if isinstance(answer, Offer) or (answer.doubt and not surely)]
 
     def doubts(self, pod_set: PodSet) -> list[str]:
         """Why it is no fact that Karpenter gives its pods no node."""

@@ -15,7 +15,9 @@ from schedlint.kube.admission.written import Json, Opaque, Perhaps
 # A field's name, and that of the field that holds it; empty in a list, whose items an expression names as it likes.
 _Place = tuple[str, str]
 _SELECTED = r"""(?:['"]\])?\s*(?:\.\??\s*(\w+)\b(?!\s*\()|\[\??\s*['"]([^'"]+)['"]\s*\])?"""
-_DIFFERS = NoValue("its result depends on what the cluster, or the tool that applies the object, adds to it")
+_DIFFERS = NoValue(
+    "its result depends on what the cluster, or the tool that applies the object, adds to it", is_unknown=True
+)
 
 
 def outcomes(
@@ -38,7 +40,7 @@ def outcomes(
             if _may_read(text, *place)
         )
         reason = next(reasons, None)
-        results.append(NoValue(reason) if reason else one if one == other else _DIFFERS)
+        results.append(NoValue(reason, is_unknown=True) if reason else one if one == other else _DIFFERS)
     return results
 
 

@@ -1,0 +1,67 @@
+"""The findings about users' policies themselves, which only the whole run can give."""
+
+from collections.abc import Iterator, Sequence
+from os.path import realpath
+
+from schedlint.checks.catalogue import Rule
+from schedlint.checks.enabled_rules import EnabledRules
+from schedlint.checks.policies.blind_spots import BlindSpot, blind_spots
+from schedlint.checks.policies.matching import cannot_work
+from schedlint.checks.policies.sightings import Sightings
+from schedlint.diagnostics.finding import Finding, Positions
+from schedlint.diagnostics.issue import NOT_CHECKED, Issue, here
+from schedlint.diagnostics.words import quoted
+from schedlint.kube.refs import dotted
+from schedlint.project.config import Config
+from schedlint.project.findings import about_file, position
+from schedlint.project.targets.target import LOOSE, TargetSet
+
+_IF_MEANT = "correct it; or if that is meant, end the line with `# schedlint: ignore[{}]`"
+
+
+def faulty_policies(
+    sightings: Sequence[Sightings], target_set: TargetSet, config: Config, rules: EnabledRules
+) -> Iterator[Finding]:
+    """`sightings` has one for each target. What one target lacks another may have, so a part of a run says less."""
+    read = {realpath(file) for target in target_set.targets for file in target.inventory}
+    has_all_nodes = all(realpath(file) in read for one in (config.defaults, *config.targets) for file in one.inventory)
+    has_all_targets = {one.name for one in config.targets} <= {target.name for target in target_set.targets}
+    matched = {policy for seen in sightings for policy in seen.matched}
+    found = {mention for seen in sightings for mention in seen.found}
+    missing = {mention: "" for seen in sightings for mention in seen.missing if mention not in found}
+    missing |= {one: meant for seen in sightings for one, meant in seen.missing.items() if meant and one in missing}
+    for policy in rules.policies:
+        spots = list(blind_spots(policy))
+        for spot in spots:
+            yield _finding(policy, spot, rules)
+        knows_nodes = has_all_nodes and (policy.id in matched or target_set.is_complete)
+        # Of a list and an entry in it, the one with a near miss says more.
+        for mention, meant in sorted(missing.items(), key=lambda pair: not pair[1]):
+            if mention.policy != policy.id or (mention.needs_near_miss and not meant):
+                continue
+            is_said = any(all(a == b for a, b in zip(spot.path, mention.path, strict=False)) for spot in spots)
+            if not is_said and (knows_nodes if mention.is_of_nodes else has_all_targets):
+                spots.append(
+                    BlindSpot(mention.path, mention.lack + (f"; did you mean {quoted(meant)}?" if meant else ""))
+                )
+                yield _finding(policy, spots[-1], rules, _IF_MEANT.format(policy.id))
+        if spots or policy.id in matched:
+            continue
+        if policy.is_about_pools and not read:
+            if NOT_CHECKED in rules:
+                issue = Issue(NOT_CHECKED, f"policy {policy.id} is not checked: it needs an inventory", severity="note")
+                yield about_file(issue, _positions(policy, ("of",)), LOOSE, rules)
+        elif target_set.is_complete:
+            # Policies are shared between repositories, and not each has all that they are about.
+            spot = BlindSpot(("match",) if policy.match else ("id",), "it matches nothing in this project")
+            yield _finding(policy, spot, rules, _IF_MEANT.format(policy.id))._replace(can_fail=False)
+
+
+def _positions(policy: Rule, path: tuple[str | int, ...]) -> Positions:
+    assert policy.document
+    return Positions((position(policy.document.locate(path, on_key=True), policy.document.lines),))
+
+
+def _finding(policy: Rule, spot: BlindSpot, rules: EnabledRules, fix: str = "") -> Finding:
+    issue = cannot_work(policy, spot.reason, here(), fix)
+    return about_file(issue, _positions(policy, spot.path), LOOSE, rules)._replace(field=dotted(spot.path))
