@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from schedlint.api.fields import Data, field_name, sequence, without
+from schedlint.api.fields import Data, field_name, mapping, sequence, without
 from schedlint.api.templates import Layout
 from schedlint.api.values.pods import POD_GROUP_FIELDS, PREFERRED, REQUIRED
 from schedlint.api.versions import Gates
@@ -25,16 +25,21 @@ _EFFECTS = {
     RESOURCE_CLAIMS: "the pod is placed without its devices",
     STATEFUL_MAX_UNAVAILABLE: "pods are replaced one at a time",
 }
+_GATED_IN_SPEC = {
+    "resources": POD_RESOURCES,
+    "resourceClaims": RESOURCE_CLAIMS,
+    **dict.fromkeys(POD_GROUP_FIELDS, POD_GROUPS),
+}
 
 
 def _gated_paths(data: Data, layout: Layout, gates: Gates) -> Iterator[tuple[FieldPath, FeatureGate]]:
     spec = (*layout.template, "spec")
-    yield (*spec, "resources"), POD_RESOURCES
-    yield (*spec, "resourceClaims"), RESOURCE_CLAIMS
-    yield from (((*spec, field), POD_GROUPS) for field in POD_GROUP_FIELDS)
+    written = mapping(dig(data, *spec))
+    for field in filter(written.__contains__, _GATED_IN_SPEC):
+        yield (*spec, field), _GATED_IN_SPEC[field]
     if layout.controller == "StatefulSet":
         yield ("spec", "updateStrategy", "rollingUpdate", "maxUnavailable"), STATEFUL_MAX_UNAVAILABLE
-    if gates.on(AFFINITY_LABEL_KEYS).overlaps(gates.versions):
+    if "affinity" not in written or gates.on(AFFINITY_LABEL_KEYS).overlaps(gates.versions):
         return
     for side in ("podAffinity", "podAntiAffinity"):
         for strength, inner in ((REQUIRED, ()), (PREFERRED, ("podAffinityTerm",))):

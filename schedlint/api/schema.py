@@ -67,6 +67,8 @@ class SchemaWalk:
                 continue
             elif found is dict and expected.is_lasting_struct:
                 self._struct(child, expected, (*path, key))
+            elif found is dict and expected.is_lasting_map:
+                self._map(child, expected.element, (*path, key))
             elif child is None:
                 self._add(describe.empty_field(self._document, (*path, key), struct))
             elif expected.versions is EVERY or self._is_served(expected.versions, (*path, key)):

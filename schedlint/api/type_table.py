@@ -21,7 +21,7 @@ _INTEGER_BITS = {"int32": 31, "intorstring": 31, "int64": 63}
 class Type:
     """`shape` is "struct", "list", "map" or a scalar's name."""
 
-    __slots__ = ("element", "is_lasting_struct", "name", "plain", "shape", "versions", "whole_below")
+    __slots__ = ("element", "is_lasting_map", "is_lasting_struct", "name", "plain", "shape", "versions", "whole_below")
 
     def __init__(self, spelling: str) -> None:
         self.name, self.versions = _split_versions(spelling)
@@ -32,7 +32,7 @@ class Type:
         lasts = self.versions is EVERY
         self.plain = _NEEDS_NO_LOOK.get(self.name) if lasts else None  # any value of this Python type is right
         self.whole_below = 1 << _INTEGER_BITS[self.name] if lasts and self.name in _INTEGER_BITS else 0
-        self.is_lasting_struct = lasts and self.shape == "struct"
+        self.is_lasting_struct, self.is_lasting_map = lasts and self.shape == "struct", lasts and self.shape == "map"
 
 
 class ServedKind(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 from schedlint.kube.cluster import NEWEST_VERSION, OLDEST_VERSION, Version
@@ -40,6 +41,7 @@ EVERY, NEVER = Versions(), Versions(0, -1)
 _SUPPORTED = Versions(OLDEST)
 
 
+@cache
 def meant(version: Version | None) -> Versions:
     """The versions that the cluster may have."""
     return Versions(version[1], version[1]) if version else _SUPPORTED

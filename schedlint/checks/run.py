@@ -72,13 +72,13 @@ def run_checks(
         rerun = cache(partial(_all_issues, check))
         for ref, call in _calls(check, analysis):
             try:
-                issues = [issue for issue in call() if issue.rule in rules]
+                issues = list(call())
             except Exception as error:
                 on_crash(Crash(check.rules, ref, error))
                 continue
             if not issues:
                 continue
-            kept = (issue for issue in issues if not _is_operators_choice(issue, rules, analysis))
+            kept = (one for one in issues if one.rule in rules and not _is_operators_choice(one, rules, analysis))
             for issue in filter(None, map(written, kept)):
                 issue = issue._replace(severity=issue.severity or rules[issue.rule].severity)
                 if analysis.scenario.peak and shortfall_of(issue):
@@ -127,7 +127,7 @@ def _calls(check: Check, analysis: Analysis) -> Iterator[tuple[ObjectRef | None,
     when = check.when
     for pod_set in analysis.pod_sets:
         if when is None or when(pod_set.workload.spec):
-            yield pod_set.ref, partial(_on_pod_set, check, pod_set, analysis)
+            yield pod_set.workload.ref, partial(_on_pod_set, check, pod_set, analysis)
     if check.per == "pod spec":
         for resource in analysis.objects.all(CustomResource):
             for path, spec in resource.fragments:

@@ -67,6 +67,7 @@ class NodeIndex:
         self.smaller_than = cache(self._smaller_than)
         self.meeting = cache(self._meeting)
         self.untolerated = cache(self._untolerated)
+        self.repelling = cache(self._repelling)
         self.holding_image = cache(self._holding_image)
         self.unmeasured = cache(lambda resource: mask_where([size == UNLIMITED for size in self.capacity(resource)]))
         self._smallest = cache(lambda resource: min(self.capacity(resource), default=0))
@@ -97,7 +98,7 @@ class NodeIndex:
     def matching_any(self, terms: Iterable[NodeSelectorTerm]) -> int:
         return union(map(self.matching_term, terms))
 
-    def repelling(self, tolerations: tuple[Toleration, ...]) -> int:
+    def _repelling(self, tolerations: tuple[Toleration, ...]) -> int:
         """The nodes whose taints keep out a pod with these tolerations."""
         return union(
             self.taints[taint] for taint in self.untolerated(tolerations) if taint.effect != PREFER_NO_SCHEDULE

@@ -1,6 +1,7 @@
 """The plugins, in the scheduler's default order and with its default weights."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from schedlint.scheduler.framework import Constraint, Scorer
@@ -71,11 +72,20 @@ def constraints_of(pod: Pod, state: State) -> list[Constraint]:
     """They follow the pods as they come and go, but must be made anew when nodes are added, drained or lost."""
     has_volumes = bool(pod.claims or pod.spec.volumes)
     found: list[Constraint] = []
-    for name, constraints, at_kubelet, for_volumes in FILTERS:
-        applies = at_kubelet if pod.spec.node_name else name not in pod.profile.disabled_filters
-        if applies and (has_volumes or not for_volumes):
-            found += constraints(pod, state)
+    for constraints in _filters(bool(pod.spec.node_name), has_volumes, pod.profile.disabled_filters):
+        found += constraints(pod, state)
     return found
+
+
+@cache
+def _filters(
+    is_bound: bool, has_volumes: bool, disabled: frozenset[str]
+) -> list[Callable[[Pod, State], list[Constraint]]]:
+    return [
+        plugin.constraints
+        for plugin in FILTERS
+        if (plugin.at_kubelet if is_bound else plugin.name not in disabled) and (has_volumes or not plugin.for_volumes)
+    ]
 
 
 def scorers_of(pod: Pod, state: State) -> list[tuple[ScorePlugin, int, Scorer]]:

@@ -18,6 +18,9 @@ class Stage(NamedTuple):
     pod_severity: Severity = "error"  # of a refusal of its pods: an error only where it surely wants some
 
 
+_AT_APPLY = Stage()
+
+
 class Faults:
     """`stage` applies to the faults that are added while it is set."""
 
@@ -27,7 +30,7 @@ class Faults:
         self._data = data
         self._undecided = undecided
         self.gates, self.versions = gates, gates.versions
-        self.stage = Stage()
+        self.stage = _AT_APPLY
         self.makes_pods = False
         self.issues: list[Issue] = []
 
@@ -83,9 +86,10 @@ class Faults:
         return bool(placeholders(value) if value is not None else placeholders(parent, {}))
 
     def require(self, parent: Data, path: FieldPath, field: str) -> bool:
-        if not parent.get(field):
-            self.add((*path, field), "is required")
-        return bool(parent.get(field))
+        if parent.get(field):
+            return True
+        self.add((*path, field), "is required")
+        return False
 
     def one_of(self, value: Any, path: FieldPath, choices: tuple[str, ...]) -> None:
         if value not in choices:
@@ -102,7 +106,7 @@ class Faults:
             self.one_of(value, (*path, field), choices)
 
     def in_range(self, value: object, path: FieldPath, least: int, most: int | None = None) -> None:
-        number = integer(value)
+        number = value if value is None or type(value) is int else integer(value)
         if number is not None and (number < least or (most is not None and number > most)):
             bounds = f"at least {least}" if most is None else f"from {least} to {most}"
             self.add(path, f"must be {bounds}, not {number}")
@@ -119,7 +123,7 @@ class Faults:
             self.add(path, f"{'key ' if how.get('on_key') else ''}{shown(value)} {fault}", **how)
 
     def optional_name(self, parent: Data, path: FieldPath, field: str, fault_of: Callable[[str], str]) -> None:
-        if value := parent.get(field):
+        if (value := parent.get(field)) and isinstance(value, str) and fault_of(value):
             self.well_formed(value, (*path, field), fault_of)
 
     def unique(self, value: object, path: FieldPath, seen: set[object]) -> None:

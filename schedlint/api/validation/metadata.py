@@ -16,7 +16,8 @@ def check_identity(
 ) -> None:
     name, prefix = text(metadata.get("name")), text(metadata.get("generateName"))
     if name:
-        faults.well_formed(name, ("metadata", "name"), name_format)
+        if name_format(name):
+            faults.well_formed(name, ("metadata", "name"), name_format)
     elif prefix:
         faults.well_formed(prefix, ("metadata", "generateName"), lambda _: name_format(_generated(prefix)))
     elif kind != "LimitRange" and not kind.endswith("Review"):  # the server needs no name for these
@@ -30,7 +31,9 @@ def _generated(prefix: str) -> str:
 
 
 def check_labels(faults: Faults, labels: object, path: FieldPath) -> None:
-    for key, value in mapping(labels).items():
+    if not isinstance(labels, dict):
+        return
+    for key, value in labels.items():
         if isinstance(value, str) and (names.qualified_name(key) or names.label_value(value)):
             faults.well_formed(key, (*path, key), names.qualified_name, on_key=True)
             faults.well_formed(value, (*path, key), names.label_value)

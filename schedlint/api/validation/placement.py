@@ -29,8 +29,9 @@ def check_placement(faults: Faults, spec: Data, path: FieldPath, pod_label_keys:
     check_labels(faults, spec.get("nodeSelector"), (*path, "nodeSelector"))
     check_tolerations(faults, spec.get("tolerations"), (*path, "tolerations"))
     if affinity := mapping(spec.get("affinity")):
-        _check_node_affinity(faults, mapping(affinity.get("nodeAffinity")), (*path, "affinity", "nodeAffinity"))
-        for side in ("podAffinity", "podAntiAffinity"):
+        if "nodeAffinity" in affinity:
+            _check_node_affinity(faults, mapping(affinity["nodeAffinity"]), (*path, "affinity", "nodeAffinity"))
+        for side in filter(affinity.get, ("podAffinity", "podAntiAffinity")):
             _check_pod_affinity(faults, mapping(affinity.get(side)), (*path, "affinity", side), pod_label_keys)
     if constraints := mappings(spec.get("topologySpreadConstraints")):
         _check_spread(faults, constraints, (*path, "topologySpreadConstraints"), pod_label_keys)
@@ -102,6 +103,8 @@ def _check_pod_term(faults: Faults, term: Data, path: FieldPath, pod_label_keys:
             check_label_selector(faults, term[field], (*path, field))
     for index, namespace in enumerate(sequence(term.get("namespaces"))):
         faults.well_formed(namespace, (*path, "namespaces", index), names.dns_label)
+    if "matchLabelKeys" not in term and "mismatchLabelKeys" not in term:
+        return
     during = faults.gates.on(AFFINITY_LABEL_KEYS)
     _check_label_keys(faults, term, (*path, "matchLabelKeys"), during)
     _check_label_keys(faults, term, (*path, "mismatchLabelKeys"), during)
@@ -159,5 +162,6 @@ def _check_spread(faults: Faults, constraints: list[Data], path: FieldPath, pod_
         for field in ("nodeAffinityPolicy", "nodeTaintsPolicy"):
             faults.choice_if_set(constraint, here, field, ("Honor", "Ignore"))
         check_label_selector(faults, constraint.get("labelSelector"), (*here, "labelSelector"))
-        _check_label_keys(faults, constraint, (*here, "matchLabelKeys"), EVERY)
-        _check_keys_apart(faults, constraint, here, pod_label_keys, _LabelKeyRules(EVERY, _SPREAD_KEYS_UNMERGED))
+        if "matchLabelKeys" in constraint:
+            _check_label_keys(faults, constraint, (*here, "matchLabelKeys"), EVERY)
+            _check_keys_apart(faults, constraint, here, pod_label_keys, _LabelKeyRules(EVERY, _SPREAD_KEYS_UNMERGED))

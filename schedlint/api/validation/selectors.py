@@ -16,8 +16,9 @@ _CHECKS_NODE_VALUES = Versions(33)
 def check_label_selector(faults: Faults, value: object, path: FieldPath) -> None:
     selector = mapping(value)
     check_labels(faults, selector.get("matchLabels"), (*path, "matchLabels"))
-    for index, expression in enumerate(mappings(selector.get("matchExpressions"))):
-        _check_expression(faults, expression, (*path, "matchExpressions", index), SET_OPERATORS, EVERY)
+    if "matchExpressions" in selector:
+        for index, expression in enumerate(mappings(selector["matchExpressions"])):
+            _check_expression(faults, expression, (*path, "matchExpressions", index), SET_OPERATORS, EVERY)
 
 
 def check_selects_template(faults: Faults, workload: Workload, path: FieldPath) -> None:

@@ -102,6 +102,8 @@ class OwnNodeConstraint(TopologySpreadConstraint):
 
 def constraints(pod: Pod, state: State) -> list[Constraint]:
     found: list[Constraint] = []
+    if not pod.spread and pod.profile.default_constraints is None:  # the system's own are soft
+        return found
     for spread in spreads(pod, hard=True):
         if unlabelled := state.nodes.all & ~_with_keys([spread], state):
             found.append(MissingKeyConstraint(spread, unlabelled))

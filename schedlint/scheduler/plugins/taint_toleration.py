@@ -37,6 +37,8 @@ def untolerated(pod: Pod, state: State) -> list[tuple[Taint, int]]:
 
 
 def tainted(pod: Pod, state: State) -> int:
+    if not (state.lost or state.drained or pod.spec.node_name):
+        return state.nodes.repelling(pod.spec.tolerations)
     return union(nodes for _, nodes in untolerated(pod, state))
 
 
