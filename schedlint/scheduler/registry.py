@@ -1,7 +1,6 @@
 """The plugins, in the scheduler's default order and with its default weights."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 from schedlint.scheduler.framework import Constraint, Scorer
@@ -70,22 +69,12 @@ SCORES = (
 
 def constraints_of(pod: Pod, state: State) -> list[Constraint]:
     """They follow the pods as they come and go, but must be made anew when nodes are added, drained or lost."""
-    has_volumes = bool(pod.claims or pod.spec.volumes)
+    has_volumes, is_bound, disabled = pod.claims or pod.spec.volumes, pod.spec.node_name, pod.profile.disabled_filters
     found: list[Constraint] = []
-    for constraints in _filters(bool(pod.spec.node_name), has_volumes, pod.profile.disabled_filters):
-        found += constraints(pod, state)
+    for name, constraints, at_kubelet, for_volumes in FILTERS:
+        if (has_volumes or not for_volumes) and (at_kubelet if is_bound else name not in disabled):
+            found += constraints(pod, state)
     return found
-
-
-@cache
-def _filters(
-    is_bound: bool, has_volumes: bool, disabled: frozenset[str]
-) -> list[Callable[[Pod, State], list[Constraint]]]:
-    return [
-        plugin.constraints
-        for plugin in FILTERS
-        if (plugin.at_kubelet if is_bound else plugin.name not in disabled) and (has_volumes or not plugin.for_volumes)
-    ]
 
 
 def scorers_of(pod: Pod, state: State) -> list[tuple[ScorePlugin, int, Scorer]]:
