@@ -4,7 +4,7 @@ outcome: ineffective
 summary: A spread constraint does not count the workload's own pods
 why: >-
   The scheduler evens out the pods that `labelSelector` matches. If it misses the workload's pods, or is absent or
-  empty, placing a replica changes no count and all of them may land in one domain.
+  empty, placing a replica changes no count and all of them may land in one zone, or on one node.
 fix: >-
   Make `labelSelector` match the labels of the pod template.
 examples:

@@ -45,3 +45,5 @@ MOST_WORKLOADS_RERUN = 12  # with more, those that share no rule with an issue's
 # CEL expressions. Past one of these, a policy is unchecked.
 CEL_SECONDS_AN_EVALUATION, CEL_SECONDS_A_SCENARIO = 3, 30
 CEL_BYTES = 512 << 20
+
+MOST_NODES_TALLIED = 32  # to find the workloads that take most of a resource

@@ -1,6 +1,7 @@
 """How shortfalls read: many with one cause as one, and one of a running workload as a stalled update."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from heapq import nlargest
 from typing import TypeVar
 
 from schedlint.analysis.shortfall import Shortfall, shortfall_of
@@ -45,9 +46,10 @@ def _alike(things: Iterable[tuple[_Thing, Shortfall | None, Hashable]]) -> Itera
 
 
 def _for_all(first: Issue, shortfalls: Sequence[Shortfall], objects: Iterable[ObjectRef]) -> Issue:
+    hardest_hit = (one.pod_set.ref for one in nlargest(MASS, shortfalls, key=lambda one: one.missing))
     return first._replace(
         message=f"{first.message}; {counted(len(shortfalls) - 1, 'more workload')} fail in the same way",
-        related=tuple(dict.fromkeys(ref for ref in objects if ref != first.at.ref)),
+        related=tuple(dict.fromkeys(ref for ref in (*hardest_hit, *objects) if ref != first.at.ref)),
         evidence=shortfalls[0]._replace(missing=sum(shortfall.missing for shortfall in shortfalls)),
     )
 

@@ -85,7 +85,7 @@ def shared_inventory_notes(results: Sequence[TargetResult], rules: EnabledRules)
             by_inventory[frozenset(map(realpath, result.summary.inventory))].append(result)
     for sharing in by_inventory.values():
         if len(sharing) > 1 and len(names := _families(sharing)) > 1:
-            message = f"the targets {some(names)} were not added up: each had this inventory to itself"
+            message = f"the targets {some(names)} were each checked alone on these nodes, not together"
             issue = Issue(NOT_CHECKED, message, severity="note", fixes=(_ONE_TARGET,))
             positions = Positions((Position(*start_of(sharing[0].summary.inventory[0])),))
             yield about_file(issue, positions, names[0], rules)._replace(can_fail=False)

@@ -16,7 +16,7 @@ from schedlint.diagnostics.issue import Severity
 from schedlint.diagnostics.words import counted
 from schedlint.kube.labels import ZONE
 from schedlint.kube.nodes import Node
-from schedlint.kube.quantity import CPU, MILLI, counts_bytes, describe_quantity
+from schedlint.kube.quantity import CPU, MILLI, describe_quantity, rounded_quantity
 from schedlint.kube.refs import ObjectRef
 from schedlint.scheduler.masks import members
 from schedlint.scheduler.pod import Pod
@@ -67,16 +67,6 @@ def pods_by(keys: Sequence[str], placed: Mapping[int, int]) -> dict[str, int]:
     return counts
 
 
-def _rounded(resource: str, thousandths: int) -> str:
-    """For sums, where `58400m` is harder to read than `58.4`."""
-    if resource == CPU and thousandths > 10 * MILLI and thousandths % MILLI:
-        return f"{thousandths / MILLI:.1f}"
-    if counts_bytes(resource) and thousandths >= 10 * 2**30 * MILLI:
-        size, unit = (2**40, "Ti") if thousandths >= 2 * 2**40 * MILLI else (2**30, "Gi")
-        return f"{thousandths / MILLI / size:.1f}".removesuffix(".0") + unit
-    return describe_quantity(resource, thousandths)
-
-
 def usage(state: State, nodes: Sequence[int], resources: Iterable[str]) -> dict[str, UsageView]:
     """Requests against what pods can have, in cores, bytes or pieces. A resource of unknown size is left out."""
     found: dict[str, UsageView] = {}
@@ -87,7 +77,7 @@ def usage(state: State, nodes: Sequence[int], resources: Iterable[str]) -> dict[
                 "requested": requested / MILLI if name == CPU else requested // MILLI,
                 "allocatable": total / MILLI if name == CPU else total // MILLI,
                 "percent": 100 * requested // total,
-                "text": f"{_rounded(name, requested)} of {_rounded(name, total)}",
+                "text": f"{rounded_quantity(name, requested)} of {rounded_quantity(name, total)}",
             }
     return found
 

@@ -5,10 +5,21 @@ from collections.abc import Callable, Iterable, Mapping
 from schedlint.kube.selectors import Labels
 
 _LONGEST_QUOTE = 80
+_SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def spelt(number: int) -> str:
+    """A small number as a word, so that it stands apart from the amounts in a sentence."""
+    return _SMALL_NUMBERS[number] if 0 <= number < len(_SMALL_NUMBERS) else f"{number:,}"
+
+
+def sentence(text: str) -> str:
+    """For text that starts with an ordinary word, not with a name."""
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def plural(name: str) -> str:
@@ -45,6 +56,14 @@ def listed(names: Iterable[object], total: int | None = None) -> str:
     every = list(names)
     rest = (len(every) if total is None else total) - len(every[:MOST_LISTED])
     return ", ".join(map(str, every[:MOST_LISTED])) + (f" and {rest} more" if rest else "")
+
+
+def in_prose(names: Iterable[object], joint: str = "and") -> str:
+    """Such as `a, b and c`. A long list ends in the number of the rest."""
+    every = list(names)
+    if len(every) > MOST_LISTED or len(every) < 2:
+        return listed(every)
+    return f"{listed(every[:-1])} {joint} {every[-1]}"
 
 
 def labels_text(labels: Labels) -> str:

@@ -88,6 +88,17 @@ def describe_quantity(resource: str, thousandths: int) -> str:
     return exact
 
 
+def rounded_quantity(resource: str, thousandths: int, *, finely: bool = False) -> str:
+    """For sums and remainders, where `0.62` and `58.4` are easier to read than `620m` and `58400m`."""
+    if resource.endswith(CPU):
+        size, unit, places = MILLI, "", 3
+    elif counts_bytes(resource) and thousandths >= 2**30 * MILLI:
+        size, unit, places = (2**40 * MILLI, "Ti", 2) if thousandths >= 2**41 * MILLI else (2**30 * MILLI, "Gi", 2)
+    else:
+        return describe_quantity(resource, thousandths)
+    return f"{thousandths / size:.{places if finely or thousandths < 10 * size else 1}f}".rstrip("0").rstrip(".") + unit
+
+
 def whole_amount(resource: str, thousandths: int) -> int:
     """Round up as the scheduler does: only cpu is counted in thousandths."""
     return thousandths if resource == CPU else -(-thousandths // MILLI) * MILLI

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from schedlint.controlplane.pod_set import ANYWHERE, PendingPods
+from schedlint.effort import MOST_NODES_TALLIED
 from schedlint.kube.refs import NOTHING, ObjectRef
 from schedlint.kube.storage import PersistentVolume
 from schedlint.scheduler.cycle import Cycle
@@ -33,6 +35,7 @@ class Diagnosis(NamedTuple):
     obstacles: tuple[tuple[Constraint, int], ...] = ()  # every constraint, with the candidates that it rejects
     parties: tuple[Pod, ...] = ()  # the pods in the way, or those that it must follow
     most_free: int = 0  # the most of the short resource on one candidate
+    holders: tuple[tuple[ObjectRef, int], ...] = ()  # the workloads with most of it there, and their shares
     counts: tuple[tuple[str, int], ...] = ()  # a spread's matching pods in each domain
     gone: int = 0  # the nodes that are lost or drained
     bindings: Mapping[ObjectRef, PersistentVolume] = NOTHING
@@ -98,6 +101,23 @@ def parties_to(constraint: Constraint, nodes: int, state: State) -> tuple[Pod, .
     return tuple(pod for pod in constraint.group.pods if state.nodes_of.get(pod))
 
 
+def largest_holders(resource: str, nodes: int, parties: Sequence[Pod], state: State) -> list[tuple[ObjectRef, int]]:
+    """The two workloads that take most of a resource on these nodes, with their exact shares.
+
+    Of many nodes, a sample picks the two.
+    """
+    numbers, sampled = members(nodes), Counter[ObjectRef]()
+    for node in numbers[:: len(numbers) // MOST_NODES_TALLIED + 1]:
+        for pod, count in state.pods_on[node].items():
+            sampled[pod.owner] += count * pod.requests.get(resource, 0)
+    shares, among = Counter({owner: 0 for owner, _ in (+sampled).most_common(2)}), set(numbers)
+    for pod in parties:
+        if pod.owner in shares:
+            count = sum(count for node, count in state.nodes_of[pod].items() if node in among)
+            shares[pod.owner] += count * pod.requests[resource]
+    return shares.most_common()
+
+
 def _first_choice(pending: PendingPods) -> int:
     """The nodes that the first of these pods may have. A DaemonSet's has one."""
     return pending.within & -pending.within if pending.pod.pinned else pending.within
@@ -133,7 +153,8 @@ def diagnose(pending: PendingPods, state: State) -> Diagnosis:
         return found
     found = found._replace(parties=parties_to(constraint, nodes, state))
     if isinstance(constraint, ResourceConstraint):
-        short = members(constraint.rejected() & nodes)
+        short = members(full := constraint.rejected() & nodes)
+        found = found._replace(holders=tuple(largest_holders(constraint.resource, full, found.parties, state)))
         return found._replace(most_free=max(map(state.free[constraint.resource].__getitem__, short)))
     if isinstance(constraint, SkewConstraint):
         return found._replace(counts=tuple(constraint.by_domain()))

@@ -31,8 +31,8 @@ def test_more_replicas_than_hosts(project):
         "error",
         "replicas: ^3",
         "1 of 3 replicas will stay Pending",
-        "2 hosts accept this pod: workers-1, workers-2",
-        "control-1 is ruled out by taint node-role.kubernetes.io/control-plane:NoSchedule",
+        "it can use 2 nodes: workers-1, workers-2",
+        "ruled out: control-1 by the taint node-role.kubernetes.io/control-plane:NoSchedule",
     )
     assert (finding["outcome"], finding["object"]) == ("pending", "Deployment/default/web")
     assert verdict(checked) == ("pending", 2, 3)
@@ -40,9 +40,7 @@ def test_more_replicas_than_hosts(project):
 
 def test_more_replicas_than_zones(project):
     checked = project.lint(workload(replicas=4, pod=apart(key=ZONE)), inventory=cluster(pool(9)))
-    expect(
-        checked, "anti-affinity-exceeds-domains", "error", "replicas: ^4", "1 of 4", "3 zones accept this pod: a, b, c"
-    )
+    expect(checked, "anti-affinity-exceeds-domains", "error", "replicas: ^4", "1 of 4", "it can use 3 zones: a, b, c")
 
 
 def test_anti_affinity_ignores_nodes_without_the_key(project):
@@ -62,13 +60,13 @@ def test_selector_that_no_node_matches(project):
 def test_notin_that_excludes_every_node(project):
     pod = node_affinity("disk NotIn ssd")
     checked = project.lint(workload(pod=pod), inventory=cluster(pool(more="labels: {disk: ssd}")))
-    expect(checked, "no-matching-node", "error", "[^{key: 'disk'", "excludes every value")
+    expect(checked, "no-matching-node", "error", "[^{key: 'disk'", "every node has one of those values")
 
 
 def test_taint_on_the_selected_pool(project):
     db = pool(2, name="db", more="labels: {role: db}, taints: ['dedicated=db:NoSchedule']")
     checked = project.lint(workload(pod="nodeSelector: {role: db}"), inventory=cluster(pool(), db))
-    expect(checked, "untolerated-taint", "error", "^nodeSelector", "dedicated=db:NoSchedule", "db-1, db-2")
+    expect(checked, "untolerated-taint", "error", "^nodeSelector", "dedicated=db:NoSchedule", "the db nodes")
 
 
 def test_prefer_no_schedule_keeps_nothing_out(project):
@@ -77,7 +75,7 @@ def test_prefer_no_schedule_keeps_nothing_out(project):
 
 def test_request_above_the_largest_node(project):
     checked = project.lint(workload(cpu="4100m"), inventory=cluster(pool(), pool(name="tiny", cpu=1)))
-    expect(checked, "request-exceeds-node", "error", "cpu: ^4100m", "4100m cpu", "has 4 allocatable")
+    expect(checked, "request-exceeds-node", "error", "cpu: ^4100m", "4.1 CPU", "has 4 for pods")
 
 
 def test_a_limit_stands_in_for_a_missing_request(project):
@@ -103,7 +101,7 @@ def test_an_init_container_does_not_count_with_the_sidecars_after_it(project):
 def test_a_pod_level_request_replaces_the_containers(project):
     manifest = workload(pod="resources: {requests: {cpu: 5}}")
     checked = project.lint(manifest, inventory=cluster(pool(), fields='kubernetesVersion: "1.34"'))
-    expect(checked, "request-exceeds-node", "error", "cpu: ^5", "5 cpu")
+    expect(checked, "request-exceeds-node", "error", "cpu: ^5", "5 CPU")
 
 
 def test_runtime_class_overhead_is_added(project):
@@ -122,7 +120,7 @@ def test_a_resource_that_nodes_do_not_list_is_zero(project):
 
 def test_the_total_fits_but_the_pods_do_not(project):
     checked = project.lint(workload(replicas=4, cpu="2500m"), inventory=cluster(pool(3)))
-    expect(checked, "insufficient-capacity", "error", "replicas: ^4", "1 of 4", "2500m cpu", "is 1500m")
+    expect(checked, "insufficient-capacity", "error", "replicas: ^4", "1 of 4", "2.5 CPU", "has 1.5 free")
 
 
 def test_pod_slots_run_out(project):
@@ -190,13 +188,13 @@ def test_replicas_that_follow_each_other_stay_in_one_domain(project):
 def test_a_full_zone_still_counts_for_spread(project):
     pools = pool(2, zones="a, b"), pool(1, name="tiny", cpu=1, zones="c")
     checked = project.lint(workload(replicas=6, cpu=1, pod=spread()), inventory=cluster(*pools))
-    expect(checked, "spread-unsatisfiable", "error", "replicas: ^6", "1 of 6", "over 2 while c holds 1")
+    expect(checked, "spread-unsatisfiable", "error", "replicas: ^6", "1 of 6", "the next must go to zone c")
 
 
 def test_a_tainted_zone_counts_unless_taints_are_honoured(project):
     inventory = cluster(pool(2, zones="a, b"), pool(1, name="db", zones="c", more="taints: ['db:NoSchedule']"))
     checked = project.lint(recreated(replicas=4, pod=spread()), inventory=inventory)
-    expect(checked, "spread-unsatisfiable", "error", "replicas: ^4", "2 of 4", "nodeTaintsPolicy is Ignore by default")
+    expect(checked, "spread-unsatisfiable", "error", "replicas: ^4", "2 of 4", "nodeTaintsPolicy: Honor")
     expect_fit(project.lint(recreated(replicas=4, pod=spread(more="nodeTaintsPolicy: Honor")), inventory=inventory), 4)
 
 
@@ -214,7 +212,7 @@ def test_fewer_domains_than_min_domains(project):
     checked = project.lint(
         workload(replicas=3, pod=spread(more="minDomains: 3")), inventory=cluster(pool(4, zones="a, b"))
     )
-    expect(checked, "spread-unsatisfiable", "error", "replicas: ^3", "1 of 3", "only 2 zones, each may hold 1")
+    expect(checked, "spread-unsatisfiable", "error", "replicas: ^3", "1 of 3", "finds two, so each takes only one pod")
 
 
 def test_spread_over_a_key_that_no_node_has(project):
@@ -238,4 +236,5 @@ def test_an_unparsable_preference_blocks_only_where_two_nodes_are_feasible(proje
 def test_a_pod_cannot_both_follow_and_shun_the_same_pods(project):
     both = beside("cache") + apart("cache").removeprefix("affinity:\n")
     finding = project.lint(joined(recreated("cache"), recreated(pod=both))).one("contradictory-constraints")
-    assert (finding["severity"], finding["label"]) == ("error", "it must both share and avoid the host of app=cache")
+    assert finding["severity"] == "error"
+    assert "it must both share and avoid the node of app=cache" in finding["notes"][0]

@@ -50,11 +50,11 @@ def test_a_pending_pod_gets_the_arithmetic_of_every_node(project):
     view = explain(project, workload(replicas=3, cpu="1500m"))
     assert (view["status"], view["placed"], view["attempt"]["replica"]) == ("pending", 2, 3)
     assert failures(view) == {
-        "workers-1,workers-2": ["wants cpu 1500m; 500m free of 2 (taken in all: 3 by Deployment default/web)"],
-        "db-1": ["does not tolerate dedicated=db:NoSchedule"],
+        "workers-1,workers-2": ["needs 1.5 CPU; the emptiest has 0.5 free; of their 4, web holds 3"],
+        "db-1": ["does not tolerate the taint dedicated=db:NoSchedule"],
     }
     assert view["event"] == project.check(*ON).row("Deployment/default/web")["event"]
-    assert view["attempt"]["preemption"] == "no pod has a priority below 0 on the 2 nodes where it could help"
+    assert "priority below 0, and there is none on the 2 nodes where it could help" in view["attempt"]["preemption"]
     assert view["placement"]["zones"] == {"a": 1, "b": 1}
     assert [finding["rule"] for finding in view["findings"] if finding["severity"] == "error"] == [
         "insufficient-capacity"
@@ -63,22 +63,27 @@ def test_a_pending_pod_gets_the_arithmetic_of_every_node(project):
 
 def test_every_failing_filter_is_shown_not_only_the_first(project):
     assert failures(explain(project, workload(cpu="3", pod="nodeSelector: {disk: ssd}"))) == {
-        "workers-1,workers-2": ["nodeSelector wants disk=ssd (has hdd)", "wants cpu 3; even an empty node has only 2"],
-        "db-1": ["does not tolerate dedicated=db:NoSchedule", "nodeSelector wants disk=ssd (the label is missing)"],
+        "workers-1,workers-2": [
+            "its nodeSelector needs disk=ssd (here it is hdd)",
+            "needs 3 CPU; even an empty node has only 2",
+        ],
+        "db-1": [
+            "does not tolerate the taint dedicated=db:NoSchedule",
+            "its nodeSelector needs disk=ssd (no such label here)",
+        ],
     }
 
 
 def test_a_spread_shows_its_counts(project):
     assert failures(explain(project, workload(replicas=3, pod=spread())))["workers-1,workers-2"] == [
-        "skew over topology.kubernetes.io/zone would be 2, above maxSkew 1: 1 here + 1 new - 0 in the emptiest domain"
-        " (c: 0, a: 1, b: 1)"
+        "this pod would make 2 in its zone while c has 0, and the spread rule allows a gap of 1"
     ]
 
 
 def test_the_pod_that_repels_is_named(project):
     view = explain(project, joined(workload("cache", pod=apart()), workload()))
     assert failures(view)["workers-1"] == [
-        "the same kubernetes.io/hostname has Deployment default/cache, whose anti-affinity repels app=web"
+        "this node has a pod of cache, which refuses to share it with pods labelled app=web"
     ]
     assert view["best"] == ["workers-2"]
 
@@ -143,7 +148,7 @@ def test_refusals(project):
 def test_without_an_inventory_the_pod_is_still_shown(project):
     project.write("app.yaml", workload())
     text = project.run("explain", "deploy/web").stdout
-    assert "there is no inventory" in text
+    assert "There is no inventory" in text
     assert "cpu 100m: app 100m" in text
 
 
@@ -196,13 +201,16 @@ ONLY_ZONE_Z = "allowedTopologies: [{matchLabelExpressions: [{key: topology.kuber
     [
         (
             joined(storage_class(), claim(mode="ReadWriteOncePod")),
-            "claim data is ReadWriteOncePod, and is used by Deployment default/web",
+            "only one pod at a time can use claim data, and web does",
         ),
         (
             joined(storage_class(more=ONLY_ZONE_Z), claim()),
-            "claim data: StorageClass disk makes volumes only for topology.kubernetes.io/zone=z (has a)",
+            "the disk of claim data can be made in zone z; workers-1 is in a",
         ),
-        (joined(ZONAL_VOLUME, storage_class(), claim(more="volumeName: disk")), "the volume of claim data is in z"),
+        (
+            joined(ZONAL_VOLUME, storage_class(), claim(more="volumeName: disk")),
+            "the disk of claim data is in zone z; workers-1 is in a",
+        ),
         (joined(attach_limit(0), storage_class(), claim()), "a node attaches at most 0 volumes of disk.example.com"),
     ],
     ids=["one-pod", "topology", "zone", "attachments"],
@@ -230,12 +238,12 @@ PORT = "initContainers: [{name: p, image: p, restartPolicy: Always, ports: [{con
 @pytest.mark.parametrize(
     ("spec", "detail"),
     [
-        (PORT, "host port 80/TCP is held by Deployment default/web"),
+        (PORT, "needs port 80/TCP of the node, which is taken by web"),
         (
             apart(),
-            "avoids app=web, and the same kubernetes.io/hostname has Deployment default/web",
+            "only one web pod may run on a node, and this node has one",
         ),
-        (spread(key="rack"), "spreads over rack, and the label is missing"),
+        (spread(key="rack"), "its spread rule needs the label rack, which is missing"),
     ],
     ids=["port", "anti-affinity", "spread"],
 )

@@ -199,8 +199,8 @@ def test_no_failover_names_the_spread_that_more_nodes_would_not_cure(project):
         manifests = recreated(replicas=3, cpu=3, pod=spread().replace("maxSkew: 1", f"maxSkew: {skew}"))
         return words_of(project.lint(manifests, "--survive=zone", inventory=cluster(pool(3))).one("no-failover"))
 
-    assert "still counts as a zone" in words(1)
-    assert "still counts as a zone" not in words(2)
+    assert "The spread rule counts zone" in words(1)
+    assert "The spread rule counts zone" not in words(2)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -43,7 +43,7 @@ def test_pods_and_fullness(project):
     (pending,) = target["pending"]
     assert pending["event"].startswith("0/3 nodes are available: 3 Insufficient cpu.")
     assert pending["reasons"] == [
-        {"nodes": 3, "detail": "wants cpu 3; 1 free of 4 (taken in all: 9 by Deployment default/web)"}
+        {"nodes": 3, "detail": "needs 3 CPU; the emptiest has 1 free; of their 12, web holds 9"}
     ]
     assert "insufficient-capacity" in [finding["rule"] for finding in target["findings"]]
 

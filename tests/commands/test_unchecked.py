@@ -222,7 +222,7 @@ def test_targets_that_share_an_inventory_get_a_note_that_never_fails(project):
         overlay(project, name, "resources: [app.yaml]")
     checked = project.check("-i", "cluster.yaml", "--fail-on", "note", "--fail-on-unchecked")
     assert (checked.status, checked.positions("not-checked")) == (0, [("not-checked", "cluster.yaml", 1, 1)])
-    assert "the targets metrics, shop were not added up" in project.run("check", "-i", "cluster.yaml").stdout
+    assert "the targets metrics, shop were each checked alone" in project.run("check", "-i", "cluster.yaml").stdout
     for config in ("ignore: [{rule: not-checked, file: cluster.yaml}]", "targets: [{name: a, paths: [shop, metrics]}]"):
         project.write(".schedlint.yaml", config)
         assert project.check("-i", "cluster.yaml").findings == []

@@ -45,7 +45,7 @@ def test_a_limit_range_refuses_the_pods(project, limits, resources, at, figures)
 
 def test_a_default_request_is_scheduled_and_is_named(project):
     checked = project.lint(workload(cpu=None), inventory=holding(limit_range("defaultRequest: {cpu: 5, memory: 1Gi}")))
-    expect(checked, "request-exceeds-node", "error", "- ^name: app", "5 cpu", "LimitRange default/limits")
+    expect(checked, "request-exceeds-node", "error", "- ^name: app", "5 CPU", "LimitRange default/limits")
 
 
 def test_a_limit_beats_the_default_request(project):

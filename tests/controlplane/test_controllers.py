@@ -110,4 +110,4 @@ def test_controllers_add_labels_that_others_can_select(project):
     inventory = cluster(pool(), fields="complete: [Pod]")
     expect_fit(project.lint(joined(workload("db", 2, kind="StatefulSet"), follower), inventory=inventory), 1)
     checked = project.lint(joined(workload("db", 1, kind="StatefulSet"), follower), inventory=inventory)
-    expect(checked, "pod-affinity-unsatisfiable", "error", "^labelSelector", "no known pod has")
+    expect(checked, "pod-affinity-unsatisfiable", "error", "^labelSelector", "and no known pod is")

@@ -32,7 +32,7 @@ def test_a_pool_with_room_does_not_grow(project):
 
 def test_a_pool_fails_only_at_its_maximum(project):
     checked = project.lint(recreated(replicas=5, pod=apart()), inventory=cluster(pool("{min: 1, max: 4}")))
-    expect(checked, "anti-affinity-exceeds-domains", "error", "replicas: ^5", "1 of 5", "at their maximum")
+    expect(checked, "anti-affinity-exceeds-domains", "error", "replicas: ^5", "1 of 5", "added every node that it may")
 
 
 def test_the_pool_that_suits_the_pod_grows_from_zero(project):

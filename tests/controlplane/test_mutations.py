@@ -81,7 +81,7 @@ def test_the_inventory_confirms_or_corrects_a_sidecar(project):
     expect(lint("{resources: {requests: {cpu: 2}}}"), "request-exceeds-node", "error", "cpu: ^4", '"istio-proxy" 2')
     expect_fit(lint("false"), 1)
     ran = project.run(
-        "explain", "deploy/web", "app.yaml", "--inventory", project.write("cluster.yaml", cluster(pool()))
+        "explain", "deploy/web", "app.yaml", "-v", "--inventory", project.write("cluster.yaml", cluster(pool()))
     )
     assert "istio-proxy 100m (injected by Istio)" in ran.stdout
 

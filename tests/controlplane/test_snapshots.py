@@ -39,13 +39,13 @@ def test_declared_nodes_hold_110_pods_and_any_ephemeral_storage(project):
 
 def test_reserved_room_is_taken_on_each_node_and_is_named(project):
     checked = project.lint(workload(cpu="3800m"), inventory=cluster(pool(more="reserved: {cpu: 300m}")))
-    expect(checked, "request-exceeds-node", "error", "cpu: ^3800m", "3700m", "reserved")
+    expect(checked, "request-exceeds-node", "error", "cpu: ^3800m", "has 3.7", "reserved")
 
 
 def test_running_pods_take_room_and_are_named(project):
     inventory = joined(NODES, running("db", "a", cpu=3), running("db", "b", 2, cpu=3))
     checked = project.lint(workload(cpu=2), inventory=inventory)
-    finding = expect(checked, "insufficient-capacity", "error", "cpu: ^2", "Deployment default/db")
+    finding = expect(checked, "insufficient-capacity", "error", "cpu: ^2", "db holds")
     assert finding["related"] == []
 
 
@@ -62,7 +62,7 @@ def test_a_running_job_will_free_its_room(project):
         "insufficient-capacity",
         "warning",
         "cpu: ^2",
-        "Job default/batch",
+        "Job batch holds",
     )
 
 
@@ -73,7 +73,7 @@ def test_a_running_pod_repels_newcomers(project):
         "anti-affinity-exceeds-domains",
         "error",
         "{^labels: {app: web}",
-        "Deployment default/db",
+        "A pod of db refuses",
         "existing pods anti-affinity",
     )
 
@@ -121,7 +121,7 @@ def test_the_old_pods_of_a_changed_workload_block_its_update(project):
 def test_the_inventory_s_workloads_come_first_and_are_not_reported_on(project):
     objects = workload("db", 2, cpu=3), workload("broken", cpu=99)
     checked = project.lint(workload(cpu=2), inventory=cluster(pool(2), objects=objects))
-    expect(checked, "insufficient-capacity", "error", "cpu: ^2", "Deployment default/db")
+    expect(checked, "insufficient-capacity", "error", "cpu: ^2", "db holds")
     assert [row["object"] for row in checked.report["workloads"]] == ["Deployment/default/web"]
 
 
@@ -138,7 +138,7 @@ def test_the_inventory_s_daemon_set_takes_room_on_every_node(project):
         "insufficient-capacity",
         "error",
         "cpu: ^3500m",
-        "DaemonSet default/agent",
+        "DaemonSet agent holds",
     )
 
 
@@ -164,8 +164,8 @@ ZONED = joined(
     ("pod", "at", "words"),
     [
         ("nodeSelector: {disk: ssd}", "^nodeSelector", "node affinity"),
-        (apart(), "^requiredDuring", "repels"),
-        (spread(), "- ^maxSkew", "maxSkew"),
+        (apart(), "^requiredDuring", "anti-affinity"),
+        (spread(), "- ^maxSkew", "spread rule"),
     ],
 )
 def test_pods_that_break_their_rules_now_are_a_note(project, pod, at, words):

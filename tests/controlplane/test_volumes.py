@@ -51,7 +51,7 @@ def test_a_volume_s_zone_label_excludes_other_zones_but_not_unlabelled_nodes(pro
     labelled = small("v1", "PersistentVolume", f"old, labels: {{{ZONE}: z}}", spec)
     objects = storage_class(), labelled, claim(more="volumeName: old")
     checked = project.lint(recreated(pod=mount()), inventory=cluster(pool(), objects=objects))
-    expect(checked, "volume-conflict", "error", "claimName: ^data", "no available volume zone", "zone=z")
+    expect(checked, "volume-conflict", "error", "claimName: ^data", "no available volume zone", "is in zone z")
     plain = "{name: plain, allocatable: {cpu: 4, memory: 4Gi}}"
     expect_fit(project.lint(recreated(pod=mount()), inventory=cluster(pool(), plain, objects=objects)), 1)
 

@@ -28,7 +28,7 @@ def test_fit_warning_and_error_go_by_the_estimate_and_the_bound(project):
     inventory = cluster(typed("m6i.xlarge"))
     expect_fit(project.lint(workload(cpu="3920m"), inventory=inventory), 1)
     between = project.lint(workload(cpu="3921m"), inventory=inventory)
-    expect(between, "request-exceeds-node", "warning", "cpu: ^3921m", "about 3920m", "rests on an estimate")
+    expect(between, "request-exceeds-node", "warning", "cpu: ^3921m", "about 3.92", "rests on an estimate")
     expect(project.lint(workload(cpu="4001m"), inventory=inventory), "request-exceeds-node", "error", "cpu: ^4001m")
 
 

@@ -15,9 +15,7 @@ def test_competing_workloads_are_one_finding_that_blames_the_group(project):
 
 def test_a_group_s_sum_is_shown(project):
     checked = project.lint(joined(workload("one", 7, cpu=1), workload("two", 6, cpu=1)), inventory=cluster(pool(3)))
-    expect(
-        checked, "insufficient-capacity", "error", "replicas: ^6", "13 cpu", "12 is to be had", "Deployment default/one"
-    )
+    expect(checked, "insufficient-capacity", "error", "replicas: ^6", "13 CPU", "can have 12", "Deployment default/one")
 
 
 def test_workloads_that_repel_each_other_share_the_hosts(project):
@@ -92,7 +90,7 @@ def test_a_cluster_that_is_too_small_for_many_is_one_finding(project):
     checked = project.lint(joined(*(recreated(name, 2, cpu=1) for name in names)), inventory=cluster(pool(5)))
     (finding,) = checked.loud
     assert (finding["rule"], finding["severity"], blamed(finding)) == ("insufficient-capacity", "error", names)
-    assert "80 cpu, and 20 is to be had" in words_of(finding)
+    assert "80 CPU, and can have 20" in words_of(finding)
 
 
 def test_failures_with_different_causes_are_not_merged(project):

@@ -52,7 +52,7 @@ def test_added_affinity_narrows_the_nodes(project):
         "anti-affinity-exceeds-domains",
         "error",
         "replicas: ^3",
-        "2 hosts",
+        "it can use 2 nodes",
         "scheduler-enforced node affinity",
         "addedAffinity",
     )

@@ -145,7 +145,7 @@ def test_nothing_replaces_a_bare_pod(project):
 
 def test_replicas_in_one_zone_are_a_note(project):
     checked = project.lint(workload(replicas=2, pod=f"nodeSelector: {{{ZONE}: a}}"), inventory=cluster(pool(6)))
-    expect(checked, "replicas-share-domain", "note", "replicas: ^2", "all 2 replicas", "zone a")
+    expect(checked, "replicas-share-domain", "note", "replicas: ^2", "both replicas", "zone a")
 
 
 def test_a_budget_of_the_inventory_is_reported_on_the_workload(project):

@@ -21,7 +21,7 @@ def test_without_spare_room_a_default_update_stalls_below_four_replicas(project,
         "rollout-stalls",
         "error",
         f"replicas: ^{replicas}",
-        "maxUnavailable is 25% by default, which comes to 0",
+        "stop 0 pods early (maxUnavailable: 25% by default)",
     )
     assert verdict(checked) == ("fits", replicas, replicas)
 
@@ -46,7 +46,7 @@ def test_an_update_that_lets_an_old_pod_go_first_finishes(project, replicas, par
 
 def test_a_written_max_unavailable_is_pointed_at(project):
     checked = project.lint(workload(replicas=9, pod=apart(), spec=rolling(1, "10%")), inventory=cluster(pool(9)))
-    expect(checked, "rollout-stalls", "error", "maxUnavailable: ^10%", "10%, which comes to 0")
+    expect(checked, "rollout-stalls", "error", "maxUnavailable: ^10%", "0 pods early (maxUnavailable: 10%)")
 
 
 def test_match_label_keys_let_revisions_share_a_host(project):
@@ -63,7 +63,7 @@ def test_a_daemon_set_s_surge_needs_room_for_two(project):
 
 def test_another_workload_takes_the_spare_room(project):
     checked = project.lint(joined(workload(cpu=2), recreated("other", cpu=1)), inventory=cluster(pool(1)))
-    expect(checked, "rollout-stalls", "error", "{name: web}\nspec:\n  replicas: ^1", "Deployment default/other")
+    expect(checked, "rollout-stalls", "error", "{name: web}\nspec:\n  replicas: ^1", "and other ")
 
 
 def test_a_pending_workload_gets_no_second_finding_for_its_update(project):

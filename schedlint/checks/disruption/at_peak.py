@@ -63,11 +63,13 @@ def rollouts_at_maximum(rule: str, analysis: Analysis, reported: Container[Objec
         # Where the maxima do not fit, a want of room is no news.
         if not stop or (short and (not stop.diagnosis or stop.diagnosis.cause is Cause.NO_ROOM)):
             continue
+        why = explain(pod_set, stop.diagnosis, peak.plane) if stop.diagnosis else None
         yield Issue(
             rule,
             f"an update can stall while its autoscaler holds the maximum of {counted(pod_set.desired, 'replica')}",
             pod_set.at_replicas("a new pod then finds no place"),
             "note",
-            notes=explain(pod_set, stop.diagnosis, peak.plane).notes if stop.diagnosis else (str(stop.quota),),
+            notes=why.notes if why else (str(stop.quota),),
+            cause=why.cause if why else "",
             fixes=(_ADVICE,),
         )

@@ -19,16 +19,18 @@ ROLLOUT, SCALE = "rollout-stalls", "scale-stalls"
 
 def _with_cause(issue: Issue, shortfall: Shortfall, analysis: Analysis) -> Issue:
     pod_set, certainty, notes, also = shortfall.pod_set, shortfall.certainty, list(issue.notes), issue.also
+    cause = ""
     if shortfall.diagnosis:
         why = explain(pod_set, shortfall.diagnosis, analysis.plane)
-        notes, also = [*notes, *why.notes], (*also, why.at)
+        notes, also, cause = [*notes, *why.notes], (*also, why.at), why.cause
     elif entry := shortfall.quota:
         cost = describe_quantity(entry.name, dict(analysis.plane.quotas.costs(pod_set))[entry])
-        notes.append(f"{entry}; {describe_quantity(entry.name, entry.used)} is in use, and each pod takes {cost}")
+        cause = f"{entry}; {describe_quantity(entry.name, entry.used)} is in use, and each pod takes {cost}."
         notes.append("the pod is never created, so nothing shows as Pending")
     if not certainty.in_every_order:
         notes.append("this depends on where the pods happen to be")
     notes += certainty.notes
+    issue = issue._replace(cause=f"{issue.cause} {cause}".strip())
     return issue._replace(
         severity=certainty.severity, also=also, notes=tuple(notes), event=shortfall.event, evidence=shortfall
     )
@@ -36,14 +38,14 @@ def _with_cause(issue: Issue, shortfall: Shortfall, analysis: Analysis) -> Issue
 
 def _bounds(pod_set: PodSet) -> str:
     strategy, (surge, unavailable) = pod_set.workload.strategy, pod_set.surge_and_unavailable
-    parts = [
-        f"{name} is {amount}{'' if written else ' by default'}" + (f", which comes to {pods}" if amount.percent else "")
-        for name, amount, written, pods in (
-            ("maxUnavailable", strategy.max_unavailable, strategy.unavailable_written, unavailable),
-            ("maxSurge", strategy.max_surge, strategy.surge_written, surge),
+    early, extra = (
+        f"{counted(pods, 'pod')} {when} ({name}: {amount}{'' if written else ' by default'})"
+        for name, amount, written, pods, when in (
+            ("maxUnavailable", strategy.max_unavailable, strategy.unavailable_written, unavailable, "early"),
+            ("maxSurge", strategy.max_surge, strategy.surge_written, surge, "extra"),
         )
-    ]
-    return "; ".join(parts)
+    )
+    return f"an update may stop {early} and start {extra}"
 
 
 def _rollout(shortfall: Shortfall, analysis: Analysis) -> Issue:
@@ -67,12 +69,14 @@ def _rollout(shortfall: Shortfall, analysis: Analysis) -> Issue:
         Location(pod_set.ref, path, label),
         notes=(_bounds(pod_set),) if surge else (),
         hedge=WILL_OR_MAY,
+        cause="An update needs room for one more pod." if waits else "",
         fixes=("let an old pod go first, or leave room for one more" if waits else "leave room for its new pods",),
     )
     if pod_set.is_blue_green:
         issue = issue._replace(
             at=Location(pod_set.ref, strategy.path, "all new pods must run before an old one may go", on_key=True),
-            notes=(f"a blue-green update needs room for {counted(2 * pod_set.desired, 'pod')}",),
+            notes=(),
+            cause=f"A blue-green update needs room for {counted(2 * pod_set.desired, 'pod')}.",
             fixes=("leave room for a second set of its pods, or use a canary",),
         )
     return _with_cause(issue, shortfall, analysis)
@@ -87,7 +91,7 @@ def _rollouts(analysis: Analysis) -> Iterator[Issue]:
         elif entry := surge_refused_by(pod_set, analysis.plane):
             yield Issue(
                 ROLLOUT,
-                "its next update can crawl: the quota has no room for a surge pod",
+                "its next update can crawl: the quota has no room for an extra pod",
                 pod_set.at_replicas("these use up the quota"),
                 "warning",
                 notes=(

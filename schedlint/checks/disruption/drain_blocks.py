@@ -57,7 +57,7 @@ def _never_allows(budget: Budget) -> tuple[str, str, tuple[str, ...]] | None:
     """The label, the fix and the notes, if the budget allows no eviction even when every pod is up."""
     field, value = _bound(budget)
     if uncountable := budget.uncountable:
-        label = f"{field} {value} needs a replica count, and {listed(owner.ref for owner in uncountable)} has none"
+        label = f"{field} {value} needs a replica count, which {listed(owner.ref for owner in uncountable)} lacks"
         return label, "select only pods of scalable workloads, or use an integer minAvailable", ()
     if budget.required() is None:
         return "a budget with neither bound allows nothing", "set maxUnavailable: 1", ()
@@ -80,8 +80,9 @@ def _by_arithmetic(analysis: Analysis, blocked: set[Budget]) -> Iterator[Issue |
         if _evicted(budget) and not budget.is_unknown and (found := _never_allows(budget)):
             blocked.add(budget)
             message = f"no pod of {listed(owner.ref for owner in _evicted(budget))} can be evicted, so a drain hangs"
-            issue = _issue([budget], message, _bound(budget)[0], found[0], analysis)
-            yield issue and issue._replace(fixes=(found[1],), notes=found[2], event=_REFUSAL)
+            issue = _issue([budget], message, _bound(budget)[0], "this allows no eviction", analysis)
+            cause = f"A drain evicts pods only as far as {budget.ref} allows, and {found[0]}."
+            yield issue and issue._replace(fixes=(found[1],), notes=found[2], event=_REFUSAL, cause=cause)
     shared: dict[tuple[Budget, ...], dict[ObjectRef, None]] = {}
     for pod, covering in budgets.of.items():
         if len(covering) > 1 and (pod_set := analysis.plane.pod_set_of[pod]) in _evicted(covering[0]):
@@ -92,7 +93,8 @@ def _by_arithmetic(analysis: Analysis, blocked: set[Budget]) -> Iterator[Issue |
         issue = _issue(
             overlap, message, "selector", f"{listed(budget.ref.name for budget in overlap)} overlap", analysis
         )
-        yield issue and issue._replace(fixes=("narrow the selectors, so that each pod has one budget",))
+        cause = f"Kubernetes refuses to evict a pod that several budgets cover, as those of {listed(owners)} are."
+        yield issue and issue._replace(fixes=("narrow the selectors, so that each pod has one budget",), cause=cause)
 
 
 def _by_simulation(analysis: Analysis, blocked: set[Budget]) -> Iterator[Issue | None]:
@@ -115,6 +117,7 @@ def _by_simulation(analysis: Analysis, blocked: set[Budget]) -> Iterator[Issue |
         elif issue and diagnosis and stuck.from_manifests:
             why = explain(stuck, diagnosis, analysis.plane)
             issue = issue._replace(also=(why.at,), notes=why.notes, event=diagnosis.event, evidence=shortfall)
+            issue = issue._replace(cause=f"The pod that replaces an evicted one finds no node. {why.cause}")
         yield issue and issue._replace(nodes=tuple(nodes), fixes=("leave room for a node's pods elsewhere",))
 
 

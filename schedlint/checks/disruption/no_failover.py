@@ -25,14 +25,16 @@ def _issue(shortfall: Shortfall, key: str | None, analysis: Analysis) -> Issue:
     loss = f"if {domain_noun(key)} {names[0]} is lost" if len(names) == 1 else f"if a {domain_noun(key)} is lost"
     pods = "its pod" if pod_set.desired == 1 else f"up to {shortfall.missing} of its {counted(pod_set.desired, 'pod')}"
     notes = [] if len(names) == 1 else [f"this holds for any of {listed(names)}"]
+    cause = ""
     if diagnosis is not None:
         why = explain(pod_set, diagnosis, analysis.plane)
         at, fixes, fate = why.at, why.fixes, f"{'will' if certainty.is_certain else 'can'} be left Pending"
-        notes += why.notes
+        notes, cause = [*notes, *why.notes], why.cause
         if has_zonal_volume(pod_set.pod):
             notes.append("a volume that was provisioned in a zone is taken to stay there")
             if key is not None and not certainty.is_certain:
                 at = Location(pod_set.ref, pod_set.pod.claims[0].path, "its pod can run only in this volume's zone")
+                cause = "Its disk stays in the zone where it was made, and the pod can run only beside it."
                 fixes = ("use storage that spans zones, or make sure that the other replicas can carry on without it",)
     elif pod_set.is_replaced and pod_set.spec.node_name:
         at = pod_set.at(("nodeName",), "each replacement is bound to this node")
@@ -57,6 +59,7 @@ def _issue(shortfall: Shortfall, key: str | None, analysis: Analysis) -> Issue:
         fixes=fixes,
         hedge=WILL_OR_MAY,
         evidence=shortfall,
+        cause=cause,
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from schedlint.analysis.analysis import Analysis
 from schedlint.checks import resemblance, sites
 from schedlint.checks.check import check
+from schedlint.checks.phrases import domain_noun, within
 from schedlint.checks.resemblance import Likeness
 from schedlint.checks.sites import AFFINITY, SPREAD, TopologyRule
 from schedlint.checks.written_spec import WrittenSpec, spec_of
@@ -58,7 +59,8 @@ def _misspelt_label_keys(pod_set: PodSet) -> Iterator[Issue]:
 
 def _consequence(rule: TopologyRule) -> str:
     if rule.kind != AFFINITY:
-        return f"nothing keeps the replicas in different domains of {rule.key}"
+        noun = domain_noun(rule.key)
+        return f"nothing keeps the replicas {within(noun)} different {noun}s"
     return "the pods stay Pending until one runs" if rule.required else "the preference does nothing"
 
 

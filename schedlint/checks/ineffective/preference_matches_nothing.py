@@ -26,10 +26,12 @@ def preference_matches_nothing(pod_set: PodSet, analysis: Analysis) -> Iterator[
         if any(requirement.key in REPLACED_BY or not requirement.is_parsable for requirement in term.expressions):
             continue
         if matching:
-            notes = [f"it matches {nodes_named(index, matching)}, but taints or required terms keep the pods off"]
+            notes = [
+                f"it matches {nodes_named(index, matching)}, but taints or its own required rules keep the pods off"
+            ]
         else:
             notes = [
                 unmet_text(index, requirement) for requirement in term.expressions if not index.meeting(requirement)
             ]
-        at = subject.at((*NODE_PREFERENCES, number, "preference"), "adds to no node's score")
+        at = subject.at((*NODE_PREFERENCES, number, "preference"), "this has no effect")
         yield Issue(RULE, f"its preference for {term} matches no node that the pods can use", at, notes=tuple(notes))

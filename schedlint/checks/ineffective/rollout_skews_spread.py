@@ -25,7 +25,9 @@ def rollout_skews_spread(analysis: Analysis) -> Iterator[Issue]:
                 RULE,
                 f"an update {'leaves' if found.always else 'can leave'} its pods uneven over "
                 f"{counted(found.domains, domain_noun(rule.topology_key))}",
-                Location(pod_set.ref, (*path, "labelSelector"), "this counts the old pods too, which then go"),
+                Location(
+                    pod_set.ref, (*path, "labelSelector"), "this also counts the old pods, which are about to stop"
+                ),
                 "warning" if found.always else "note",
                 notes=(f"it did so in each of {TIE_BREAKS} simulated updates",) if found.always else (),
                 fixes=(f"add matchLabelKeys: [{revision_key(pod_set.workload)}]",),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from schedlint.analysis.analysis import Analysis
 from schedlint.checks import sites
 from schedlint.checks.check import INVENTORY, check
+from schedlint.checks.phrases import domain_noun, within
 from schedlint.checks.resemblance import own_selector
 from schedlint.checks.sites import AFFINITY, ANTI_AFFINITY, SPREAD, TopologyRule
 from schedlint.controlplane.plane import ControlPlane
@@ -117,7 +118,8 @@ def _bunching(broad: BroadSelector, placement: Placement | None, plane: ControlP
     topology, placed = plane.nodes.topology(key), placement.state.placed(pod)
     used, usable = topology.count(placement.state.holding(pod)), plane.reachable(pod) & placement.state.present
     if used == 1 and placed > pod.spec.spread[int(broad.rule.path[-1])].max_skew and topology.count(usable) > 1:
-        return f"the others' pods even out the count, so all {placed} replicas can land in one domain"
+        place = f"{within(domain_noun(key))} one {domain_noun(key)}"
+        return f"the others' pods even out the count, so all {placed} replicas can land {place}"
     return ""
 
 
@@ -135,7 +137,7 @@ def _issue(broad: BroadSelector, message: str, label: str, harm: str, fix: str) 
 
 def _takes_in(broad: BroadSelector, harm: str) -> Issue:
     others = listed(pod_set.ref for pod_set in broad.others[:3]) + (" and others" if broad.others[3:] else "")
-    effect = "counts them as its own" if broad.rule.kind == SPREAD else "repels them too"
+    effect = "counts them as its own" if broad.rule.kind == SPREAD else "keeps it away from them too"
     message = f"its {broad.rule.kind} selects {broad.rule.selector}, which also matches the pods of {others}"
     return _issue(broad, message, effect, harm, f"select {broad.narrowed}")
 

@@ -6,6 +6,7 @@ from schedlint.analysis.analysis import Analysis
 from schedlint.api.kinds.registry import kind_named
 from schedlint.checks import resemblance
 from schedlint.checks.check import check
+from schedlint.checks.phrases import domain_noun, within
 from schedlint.checks.sites import is_unsettled
 from schedlint.controlplane.pod_set import PodSet
 from schedlint.diagnostics.issue import Issue, Location
@@ -36,16 +37,25 @@ def spread_selector_mismatch(pod_set: PodSet, analysis: Analysis) -> Iterator[Is
             )
             yield Issue(
                 RULE,
-                f"the spread over {spread.rule.topology_key} selects {written}, which misses its own pods",
+                f"{_title(spread)} selects {written}, which misses its own pods",
                 resemblance.at_first_miss(workload.ref, (*path, "labelSelector"), written, labels),
                 "note" if may_be_added else None,
                 also=(resemblance.at_labels(workload),),
                 notes=(
                     f"it counts {f'only the pods of {listed(counted)}' if counted else 'no known pod'}, "
-                    "so all the replicas may land in one domain",
+                    f"so {_consequence(spread)}",
                 ),
                 fixes=(resemblance.select_own_pods(workload),),
             )
+
+
+def _title(spread: Spread) -> str:
+    return f"its rule to spread over {domain_noun(spread.rule.topology_key)}s"
+
+
+def _consequence(spread: Spread) -> str:
+    noun = domain_noun(spread.rule.topology_key)
+    return f"all the replicas may land {within(noun)} one {noun}"
 
 
 def _may_be_added(key: str, pod_set: PodSet) -> bool:
@@ -61,8 +71,8 @@ def _counts_nothing(workload: Workload, spread: Spread, path: FieldPath) -> Issu
         fault, at = "an empty labelSelector", Location(workload.ref, (*path, "labelSelector"), "here, empty means none")
     return Issue(
         RULE,
-        f"the spread over {spread.rule.topology_key} has {fault}, so it counts no pod",
+        f"{_title(spread)} has {fault}, so it counts no pod",
         at,
-        notes=("all the replicas may land in one domain",),
+        notes=(_consequence(spread),),
         fixes=(resemblance.select_own_pods(workload),),
     )

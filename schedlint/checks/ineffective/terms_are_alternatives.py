@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from schedlint.checks.check import INVENTORY, check
 from schedlint.checks.ineffective.notin_terms_cancel import cancelling_terms
-from schedlint.checks.phrases import nodes_named
+from schedlint.checks.phrases import all_of, nodes_named
 from schedlint.checks.sites import NODE_TERMS, is_unsettled
 from schedlint.checks.written_spec import WrittenSpec
 from schedlint.diagnostics.issue import Issue
-from schedlint.diagnostics.words import counted
 from schedlint.kube.labels import ON_EVERY_NODE, OS, REPLACED_BY
 from schedlint.kube.selectors import NodeSelectorTerm, Requirement
 
@@ -65,7 +64,7 @@ def _issue(subject: WrittenSpec, wide: int, voided: int, usable: int) -> Issue:
         is_platform = _keys(terms[wide]) <= set(ON_EVERY_NODE)
         is_meant_for_here = bool(wanted) and not plane.cluster.node_pools
         is_mistake = is_meant_for_here or (is_platform and not _is_for_windows(terms[voided]))
-        label = f"true on all {counted(usable.bit_count(), 'node')}"
+        label = f"true on {all_of(usable.bit_count(), 'node')}"
     else:
         is_always_true = _is_always_true(terms[wide])
         is_mistake = is_always_true or not _is_for_windows(terms[voided])

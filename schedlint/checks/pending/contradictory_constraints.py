@@ -69,10 +69,11 @@ def contradictory_constraints(pod_set: PodSet, analysis: Analysis) -> Iterator[I
     found = contradiction(pod_set)
     if found is None:
         return
-    at = pod_set.at(found[0], found[1])
+    at = pod_set.at(found[0], "this can never be met")
+    cause = f"Its rules cannot all be met: {found[1]}."
     fixes = ("remove one of the two; alternatives go in separate nodeSelectorTerms",)
     if pod_set.is_daemon and not pod_set.created:
-        yield Issue(RULE, "it matches no node in any cluster", at, "warning", "ineffective", fixes=fixes)
+        yield Issue(RULE, "it matches no node in any cluster", at, "warning", "ineffective", fixes=fixes, cause=cause)
     else:
         is_idle = not pod_set.created or bool(pod_set.spec.gates)
         related = tuple(ref for found in analysis.shortfalls if found.pod_set is pod_set for ref in found.related)
@@ -83,5 +84,6 @@ def contradictory_constraints(pod_set: PodSet, analysis: Analysis) -> Iterator[I
             "note" if is_idle else impossibility(pod_set).severity,
             related=related,
             fixes=fixes,
+            cause=cause,
         )
         yield for_update(issue, pod_set)

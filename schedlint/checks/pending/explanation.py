@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 
 from schedlint.checks.check import modules_in
-from schedlint.checks.pending.plugins.attempt import Explanation, FailedAttempt, detail, explain_constraint
+from schedlint.checks.pending.plugins.attempt import (
+    Explanation,
+    FailedAttempt,
+    detail,
+    explain_constraint,
+    obstacles_on,
+)
 from schedlint.checks.pending.plugins.taint_toleration import blocking_taints, steering_path
 from schedlint.checks.sites import NODE_PREFERENCES
 from schedlint.controlplane.autoscaling.cluster_autoscaler import PRIORITY_CUTOFF, is_expendable
@@ -13,10 +19,10 @@ from schedlint.diagnostics.issue import Location
 from schedlint.kube.taints import CORDON
 from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.framework import Cause, Constraint
-from schedlint.scheduler.masks import first
 from schedlint.scheduler.plugins.node_affinity import matching_nodes, unparsable_preference
 from schedlint.simulation.diagnosis import Diagnosis
 
+RULED_OUT = "ruled out: "  # starts the note on the nodes that were never candidates
 _PLUGINS = "pending.plugins"  # importing one of its modules registers that plugin's constraints
 
 
@@ -39,7 +45,8 @@ def explain(pod_set: PodSet, diagnosis: Diagnosis, plane: ControlPlane) -> Expla
         return expendable
     if not diagnosis.candidates:
         at = attempt.at(steering_path(attempt), "no node is left for it")
-        return Explanation("no-matching-node", at, (), ("correct the selector, or widen a pool",))
+        fixes = ("correct the selector, or add nodes that match it",)
+        return Explanation("no-matching-node", at, (), fixes, cause="No node that it could use is left.")
     if diagnosis.cause is Cause.SCORING:
         found = _scoring(attempt)
     elif diagnosis.cause is Cause.MIXED or diagnosis.constraint is None:
@@ -51,12 +58,13 @@ def explain(pod_set: PodSet, diagnosis: Diagnosis, plane: ControlPlane) -> Expla
         notes.append(f"nodeName skips the scheduler, but the kubelet of {attempt.spec.node_name} refuses the pod")
         found = found._replace(rule="node-name-unusable")
     elif diagnosis.cause not in (Cause.NODE_NAME, Cause.NO_MATCH, Cause.TAINT) and not pod_set.is_daemon:
-        notes += _ruled_out(attempt)
+        reasons = "; ".join(_ruled_out(attempt))
+        notes += [RULED_OUT + reasons] if reasons else []
     if pod_set.is_daemon and diagnosis.cause is not Cause.NODE_NAME:
-        notes.append("a DaemonSet's pod is tied to its node, so this is about the first node that is left without one")
+        notes.append("a DaemonSet wants a pod on each node; this is about the first node that gets none")
         found = found._replace(fixes=("resolve it on each node, or keep the DaemonSet off those nodes",))
     if plane.nodes.standby & diagnosis.candidates:
-        notes.append("this counts the pools at their maximum")
+        notes.append("this holds even after the autoscaler has added every node that it may")
     return found._replace(notes=tuple(notes))
 
 
@@ -65,10 +73,11 @@ def _expendable(attempt: FailedAttempt) -> Explanation | None:
     standby = attempt.candidates & attempt.index.standby
     if not (standby and attempt.diagnosis.cause is Cause.SCORING and is_expendable(attempt.pod)):
         return None
-    label = f"Cluster Autoscaler adds no node for a pod of priority {attempt.pod.priority}"
+    at = attempt.at(("priorityClassName",), "too low to get a new node")
+    cause = f"It needs a new node, and Cluster Autoscaler adds none for a pod of priority {attempt.pod.priority}."
     note = f"its cutoff is {PRIORITY_CUTOFF}, unless --expendable-pods-priority-cutoff moves it"
     fix = f"give it a priority of {PRIORITY_CUTOFF} or more, or raise the pool's minimum"
-    return Explanation("insufficient-capacity", attempt.at(("priorityClassName",), label), (note,), (fix,))
+    return Explanation("insufficient-capacity", at, (note,), (fix,), cause=cause)
 
 
 def _ruled_out(attempt: FailedAttempt) -> Iterator[str]:
@@ -77,33 +86,29 @@ def _ruled_out(attempt: FailedAttempt) -> Iterator[str]:
     matching = matching_nodes(spec, index)
     others = matching & ~attempt.candidates & ~attempt.diagnosis.gone
     for taint, mask in [(t, m) for t, m in blocking_taints(spec, index, others) if t != CORDON][:2]:
-        yield f"{_are(attempt, mask)} ruled out by taint {taint}"
+        yield f"{attempt.nodes(mask)} by the taint {taint}"
     if cordoned := others & index.cordoned:
-        yield f"{_are(attempt, cordoned)} cordoned"
+        yield f"{attempt.nodes(cordoned)} by a cordon"
     if (added := attempt.pod.profile.added_required) and (enforced := others & ~index.matching_any(added)):
-        yield f"{_are(attempt, enforced)} ruled out by the scheduler profile's addedAffinity"
+        yield f"{attempt.nodes(enforced)} by the scheduler profile's addedAffinity"
     if unmatched := index.all & ~matching:
-        yield f"{_are(attempt, unmatched)} ruled out by its nodeSelector or node affinity"
-
-
-def _are(attempt: FailedAttempt, mask: int) -> str:
-    return f"{attempt.index.nodes[first(mask)].name} is" if mask.bit_count() == 1 else f"{attempt.nodes(mask)} are"
+        yield f"{attempt.nodes(unmatched)} by its nodeSelector or node affinity"
 
 
 def _scoring(attempt: FailedAttempt) -> Explanation:
     position = unparsable_preference(attempt.spec)
     if position is None:
-        label = "it waits for an earlier pod, or there are more replicas than a cluster may hold"
-        return Explanation(
-            "unschedulable", Location(attempt.pod_set.ref, attempt.pod_set.workload.replicas_path, label)
-        )
+        at = Location(attempt.pod_set.ref, attempt.pod_set.workload.replicas_path, "not all of these start")
+        cause = "It waits for an earlier pod, or there are more replicas than a cluster may hold."
+        return Explanation("unschedulable", at, fixes=("let the earlier pod run, or ask for fewer",), cause=cause)
     at = attempt.at((*NODE_PREFERENCES, position), "Gt and Lt need an integer")
-    note = "the API server accepts this term, but scoring fails on it whenever two nodes are feasible"
-    return Explanation("unschedulable", at, (note,), ("give it an integer value",))
+    cause = "The scheduler cannot read this node preference, and gives up whenever it has two nodes to choose from."
+    return Explanation("unschedulable", at, (), ("give it an integer value",), cause=cause)
 
 
 def _mixed(attempt: FailedAttempt) -> Explanation:
-    reasons = {constraint.reason: nodes for constraint, nodes in attempt.diagnosis.obstacles}
-    notes = tuple(f"{attempt.nodes(nodes)}: {reason.removeprefix('node(s) ')}" for reason, nodes in reasons.items())
-    label = "no single rule stops it, but together they leave no node"
-    return Explanation("unschedulable", attempt.at((), label), notes, ("relax one of them, or add nodes",))
+    at = attempt.at((), "no single rule stops it, but together they leave no node")
+    cause = (
+        f"Each node that it can use has something against it: {'; '.join(obstacles_on(attempt.candidates, attempt))}."
+    )
+    return Explanation("unschedulable", at, (), ("relax one of those rules, or add nodes",), cause=cause)

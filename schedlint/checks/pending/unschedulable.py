@@ -7,12 +7,13 @@ from schedlint.analysis.shortfall import Shortfall
 from schedlint.checks.check import INVENTORY, check
 from schedlint.checks.pending.contradictory_constraints import contradiction
 from schedlint.checks.pending.explanation import explain
-from schedlint.checks.phrases import domain_noun, nodes_named
+from schedlint.checks.phrases import amount_of, compared, domain_noun, nodes_called
 from schedlint.checks.reporting import for_update, merged
 from schedlint.diagnostics.issue import WILL_OR_MAY, Issue, Location, has_error
 from schedlint.diagnostics.words import counted, listed
-from schedlint.kube.quantity import PODS, describe_quantity
+from schedlint.kube.quantity import PODS
 from schedlint.scheduler.framework import Cause
+from schedlint.scheduler.plugins.node_resources_fit import ResourceConstraint
 from schedlint.simulation.diagnosis import Diagnosis
 from schedlint.simulation.placement import Placement
 
@@ -56,20 +57,28 @@ def _message(shortfall: Shortfall, placement: Placement) -> str:
     return f"{pods} {verb} {fate}"
 
 
+def _largest_first(shortfall: Shortfall) -> Shortfall:
+    """Of many competitors, those that ask for most of what is short are the ones to name."""
+    constraint = shortfall.diagnosis and shortfall.diagnosis.constraint
+    resource = constraint.resource if isinstance(constraint, ResourceConstraint) else PODS
+    competitors = sorted(shortfall.competitors, key=lambda other: -other.desired * other.pod.requests.get(resource, 0))
+    return shortfall._replace(competitors=tuple(competitors))
+
+
 def _arithmetic(shortfall: Shortfall, analysis: Analysis) -> Iterator[str]:
     proof = shortfall.certainty.proof
     if proof is None or proof.arithmetic is None or len(proof.members) < 2:
         return
     what, wanted, available, nodes = proof.arithmetic
-    named = nodes_named(analysis.plane.nodes, nodes)
+    named = nodes_called(analysis.plane.nodes, nodes)
     if proof.method == "resources":
-        unit = "pod slots" if what == PODS else what
-        amounts = describe_quantity(what, wanted), describe_quantity(what, available)
-        yield f"together they ask for {amounts[0]} {unit}, and {amounts[1]} is to be had on {named}"
+        asked, offered = compared(what, wanted, available)
+        yield f"together they ask for {amount_of(what, asked)}, and can have {offered} on {named}"
     elif proof.method == "exclusion":
-        yield f"together they have {wanted} pods that repel each other, and {counted(available, domain_noun(what))}"
+        noun = domain_noun(what)
+        yield f"together they have {wanted} pods that each need a {noun} of their own, and {counted(available, noun)}"
     else:
-        yield f"together they have {wanted} pods that need port {what}, and {named}"
+        yield f"together they have {wanted} pods that need port {what}, and only {named} to run on"
 
 
 def _certainty(shortfall: Shortfall, diagnosis: Diagnosis, analysis: Analysis) -> Iterator[str]:
@@ -77,7 +86,7 @@ def _certainty(shortfall: Shortfall, diagnosis: Diagnosis, analysis: Analysis) -
     if shortfall.certainty.proof is not None:
         if any(pod_set.pod.priority <= shortfall.pod_set.pod.priority for pod_set in shortfall.competitors):
             pods = counted(shortfall.missing, "pod")
-            yield f"which of them loses depends on timing; in one order, {pods} of this one"
+            yield f"timing decides whose pods are left over; in one simulated order, it was {pods} of this workload"
         return
     if diagnosis.cause is Cause.AFFINITY and not diagnosis.parties and "Pod" not in analysis.plane.cluster.complete:
         yield "not proved: the cluster may run such a pod; add it to the inventory, or list Pod under `complete`"
@@ -90,7 +99,7 @@ def _certainty(shortfall: Shortfall, diagnosis: Diagnosis, analysis: Analysis) -
     placements = analysis.applied.placements
     if not shortfall.certainty.in_every_order:
         failed = sum(any(pod_set in placement.waiting for pod_set in shortfall.pod_sets) for placement in placements)
-        yield f"it happened in {failed} of {len(placements)} simulated orders; file order does not fix scheduling order"
+        yield f"it happened in {failed} of {len(placements)} simulated orders; the order of the files decides nothing"
 
 
 def _issue(shortfall: Shortfall, analysis: Analysis) -> Issue:
@@ -106,22 +115,21 @@ def _issue(shortfall: Shortfall, analysis: Analysis) -> Issue:
         notes.append(f"replicas is not set, so the minimum of {subject.autoscaler.ref} stands in for it")
     elif subject.autoscaler and subject.is_rescaled:
         notes.append(f"{subject.autoscaler.ref} moves its {counted(workload.replicas, 'replica')} to {subject.desired}")
-    if shortfall.dependents:
-        notes.append(
-            f"it can also leave Pending: {listed(dict.fromkeys(dependent.ref for dependent in shortfall.dependents))}"
-        )
+    if dependents := dict.fromkeys(dependent.ref for dependent in shortfall.dependents):
+        notes.append(f"this can also leave pods Pending in {listed(dependents)}")
     issue = Issue(
         why.rule if shortfall.certainty.in_every_order else "order-dependent",
         _message(shortfall, shortfall.placement),
         at,
         shortfall.certainty.severity,
         also=also,
-        related=shortfall.related,
+        related=_largest_first(shortfall).related,
         notes=(*notes, *_certainty(shortfall, shortfall.diagnosis, analysis)),
         event=shortfall.event,
         fixes=why.fixes,
         hedge=WILL_OR_MAY,
         evidence=shortfall,
+        cause=why.cause,
     )
     # Apply starts `replicas`, or one pod; the rest come when the autoscaler acts.
     is_scaled = subject.is_rescaled and subject.desired - shortfall.missing >= max(1, workload.replicas)

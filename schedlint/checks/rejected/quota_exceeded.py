@@ -23,7 +23,7 @@ def _unstated(analysis: Analysis) -> Iterator[Issue]:
         issue = Issue(
             RULE,
             f"{first.quota.ref} refuses its pods: every container must state {listed(names)}",
-            pod_set.at(first.path, f'"{first.container}" does not'),
+            pod_set.at(first.path, f'container "{first.container}" does not'),
             certainty.severity,
             related=analysis.dependents_of(pod_set.ref),
             notes=certainty.notes,
@@ -40,7 +40,8 @@ def _overdrawn(entry: QuotaEntry, own: list[Charge], subject: Charge, analysis: 
     pod_set, name = subject.pod_set, entry.name
     certainty = prove_overdrawn(entry, subject, analysis.plane, analysis.cluster and analysis.prover)
     wanted = describe_quantity(name, sum(charge.total for charge in entry.charges))
-    shares = [f"{_payer(charge)} {charge.number} x {describe_quantity(name, charge.cost)}" for charge in entry.charges]
+    largest = sorted(entry.charges, key=lambda charge: -charge.total)
+    shares = [f"{_payer(charge)} {charge.number} x {describe_quantity(name, charge.cost)}" for charge in largest]
     if pod_set is None:
         message, at = "it is over the namespace's quota", Location(subject.ref, ("metadata", "name"))
     else:
@@ -59,11 +60,8 @@ def _overdrawn(entry: QuotaEntry, own: list[Charge], subject: Charge, analysis: 
         at,
         certainty.severity,
         related=tuple(ref for ref in dict.fromkeys(related) if ref != subject.ref),
-        notes=(
-            f"{entry}, and {wanted} is wanted: {listed(shares)}",
-            *(pod_set.defaults if pod_set else ()),
-            *certainty.notes,
-        ),
+        cause=f"{entry}, and {wanted} is wanted: {listed(shares)}.",
+        notes=(*(pod_set.defaults if pod_set else ()), *certainty.notes),
         fixes=(f"raise {name} in {entry.quota.ref} to {wanted}, or ask for less",),
         hedge=WILL_OR_MAY,
     )

@@ -45,9 +45,9 @@ def _issues(pod_set: PodSet, analysis: Analysis) -> Iterator[Issue]:
     )
     containers = listed(f'"{container.name}"' for _, container, _ in gaps)
     missing = [name for name in (CPU, MEMORY) if any(name in names for _, _, names in gaps)]
-    notes = ["the scheduler counts that as 0, and so can fill a node past what it can run"]
+    note = "without a request, nothing is set aside for it, so a node can get more pods than it can run"
     if qos_class(spec) == "BestEffort":
-        notes.append("the pods are BestEffort, the first to be evicted when a node runs short")
+        note += "; these (BestEffort) are then evicted first"
     who = f"container {containers} requests" if len(gaps) == 1 else f"containers {containers} request"
     yield Issue(
         RULE,
@@ -56,7 +56,7 @@ def _issues(pod_set: PodSet, analysis: Analysis) -> Iterator[Issue]:
         # A chart's test is no part of what is installed.
         "note" if text_at(document, "metadata", "annotations", "helm.sh/hook").startswith("test") else None,
         also=tuple(also[:3]),
-        notes=tuple(notes),
+        notes=(note,),
         fixes=(f"set {' and '.join(missing)} under resources.requests, or give the namespace a LimitRange",),
     )
 

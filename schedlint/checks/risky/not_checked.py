@@ -19,7 +19,7 @@ def why_unknown(ref: ObjectRef, analysis: Analysis) -> Issue | None:
     """For a workload whose verdict is unknown. None where only an inventory is lacking, which a report says once."""
     placement = analysis.placement if analysis.cluster else None
     pod_set = next(
-        pod_set for pod_set in analysis.plane.by_object[ref] if status_of(pod_set, placement).verdict == "unknown"
+        pod_set for pod_set in analysis.plane.subjects[ref] if status_of(pod_set, placement).verdict == "unknown"
     )
     spec_path = pod_set.workload.spec_path
     if pod_set.unknowns:

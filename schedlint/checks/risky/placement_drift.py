@@ -36,12 +36,12 @@ def _breaches(pod_set: PodSet, state: State) -> Iterator[tuple[str, FieldPath, i
                 if isinstance(constraint, AntiAffinityConstraint)
             ]
             repelled = union(constraint.rejected() for constraint in rules) & 1 << node
-        yield "share a domain with a pod that it repels", ANTI_AFFINITY_TERMS, repelled
+        yield "its anti-affinity now rules out", ANTI_AFFINITY_TERMS, repelled
     for spread in spreads(pod, hard=True):
         skew = SkewConstraint(pod, spread, state)
         if is_uneven(skew) and not pod.pinned:
             yield (
-                "are in a domain above its maxSkew",
+                "hold more than its spread rule allows",
                 spread_path(spread),
                 bound_nodes & skew.counts.above(skew.least() + skew.rule.max_skew),
             )
@@ -65,6 +65,7 @@ def placement_drift(analysis: Analysis) -> Iterator[Issue]:
             yield Issue(
                 RULE,
                 f"it has {pods} on nodes that {text}",
-                pod_set.at(path, nodes_named(plane.nodes, nodes)),
+                pod_set.at(path, f"not met on {nodes_named(plane.nodes, nodes)}"),
+                notes=("Kubernetes checks these rules only when it places a pod",),
                 fixes=("restart the workload, so that its pods are placed anew",),
             )

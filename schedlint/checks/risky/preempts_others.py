@@ -31,6 +31,6 @@ def preempts_others(analysis: Analysis) -> Iterator[Issue]:
                 f"it fits only by evicting {listed(names)}",
                 Location(pod_set.ref, path, f"priority {pod_set.pod.priority}"),
                 related=tuple(dict.fromkeys(ref for ref, _ in evicted if ref in plane.by_object)),
-                notes=("the scheduler may pick other victims that are as cheap; budgets do not stop it",),
+                notes=("other pods of low priority may be evicted instead; a disruption budget does not prevent it",),
                 fixes=("add capacity, or use a class with preemptionPolicy: Never",),
             )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.checks.check import INVENTORY, check
+from schedlint.checks.phrases import all_of
 from schedlint.controlplane.pod_set import PodSet
 from schedlint.diagnostics.issue import Issue
 from schedlint.kube.labels import ZONE
@@ -23,14 +24,14 @@ def replicas_share_domain(pod_set: PodSet, analysis: Analysis) -> Iterator[Issue
     if placement.queue.karpenter.hosted(pod_set.pod) or analysis.applied.is_sampled_thinly:
         return
     if len(nodes) == 1 and len(index.nodes) > 1:
-        place = f"node {index.nodes[min(nodes)].name}"
+        place = f"on node {index.nodes[min(nodes)].name}"
     elif len(in_zones) == 1 and len(zones.values) > 1 and NO_DOMAIN not in in_zones:
-        place = f"zone {zones.values[min(in_zones)]}"
+        place = f"in zone {zones.values[min(in_zones)]}"
     else:
         return
     yield Issue(
         RULE,
-        f"all {pod_set.desired} replicas can land in {place}, and go down with it",
+        f"{all_of(pod_set.desired, 'replica')} can land {place}, and go down with it",
         pod_set.at_replicas(),
         fixes=("add a topology spread constraint, and let the pods reach other nodes and zones",),
     )

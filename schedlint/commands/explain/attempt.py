@@ -136,9 +136,9 @@ def why_not_preempt(cycle: Cycle, within: int) -> str:
         return "its preemptionPolicy is Never" if pod.profile.preempts else "the scheduler's profile has it turned off"
     nodes = members(worth_trying(cycle) & within)
     if not nodes:
-        return "evicting pods would help on no node"
+        return "evicting other pods would help on no node"
     lower = sum(len(lower_pods(cycle, node)) for node in nodes)
     where = f"on the {counted(len(nodes), 'node')} where it could help"
     if not lower:
-        return f"no pod has a priority below {pod.priority:,} {where}"
+        return f"it may evict only pods of a priority below {pod.priority:,}, and there is none {where}"
     return f"evicting the {counted(lower, 'pod')} of priority below {pod.priority:,} {where} would not be enough"

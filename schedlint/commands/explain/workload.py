@@ -5,6 +5,7 @@ from typing import TypedDict
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.analysis.status import status_of
+from schedlint.commands.explain.answer import Answer, answer_for
 from schedlint.commands.explain.attempt import AttemptView, ScoresView, filter_groups, scores, why_not_preempt
 from schedlint.commands.explain.listed import listed_subject, where_listed
 from schedlint.commands.explain.pod import PodView, describe_pod
@@ -38,8 +39,8 @@ from schedlint.simulation.apply import ApplyResult
 from schedlint.simulation.diagnosis import diagnose
 from schedlint.simulation.placement import Placement
 
-_NO_INVENTORY = "there is no inventory, so no node is known: pass --inventory FILE"
-_CANNOT_SCORE = "a preferred node affinity term cannot be parsed, so scoring fails wherever several nodes fit"
+NO_INVENTORY = "there is no inventory, so no node is known: pass --inventory FILE"
+_CANNOT_SCORE = "a node may pass every rule and still get no pod, since the scheduler fails when it compares nodes"
 
 
 class LandingView(TypedDict):
@@ -56,6 +57,14 @@ class PlacementView(TypedDict):
     provisioned: dict[str, int]
 
 
+class AnswerView(TypedDict):
+    headline: str
+    cause: str
+    fixes: list[str]  # the checked changes, then advice
+    notes: list[str]
+    rule: str | None
+
+
 class ExplanationView(TypedDict):
     version: int
     object: str
@@ -63,6 +72,7 @@ class ExplanationView(TypedDict):
     file: str
     line: int
     status: str
+    answer: AnswerView
     desired: int
     placed: int
     remarks: list[str]
@@ -78,8 +88,11 @@ class ExplanationView(TypedDict):
     notChecked: list[str]
 
 
-def explain(request: Request, name: str) -> ExplanationView:
-    """`name` is KIND/NAME or KIND/NAMESPACE/NAME. Raises InputError."""
+def explain(request: Request, name: str) -> tuple[ExplanationView, Answer]:
+    """The view has the answer in words; the answer itself also has each fix's YAML.
+
+    `name` is KIND/NAME or KIND/NAMESPACE/NAME. Raises InputError.
+    """
     targets, result = analyse(request)
     found = find_workload(name, targets, request.namespace)
     if len(found) > 1:
@@ -92,6 +105,10 @@ def explain(request: Request, name: str) -> ExplanationView:
         analysis, ref, remarks = listed_subject(ref, analysis)
     analysis = analysis.in_detail()
     status = analysis.status(ref)
+    pod_sets, placement = analysis.plane.subjects.get(ref, ()), analysis.placement if analysis.cluster else None
+    shown = next((pod_set for pod_set in pod_sets if status_of(pod_set, placement).state == status.state), None)
+    findings = [one for one in result.report.findings if target.owns(one) and ref in (one.object, *one.related)]
+    answer = answer_for(ref, shown, analysis, findings)
     view: ExplanationView = {
         "version": 1,
         "object": ref.id,
@@ -99,6 +116,13 @@ def explain(request: Request, name: str) -> ExplanationView:
         "file": file,
         "line": line,
         "status": "pending" if status.state == "down" else status.state,
+        "answer": {
+            "headline": answer.headline,
+            "cause": answer.cause,
+            "fixes": [*(change.text for change in answer.changes), *answer.advice],
+            "notes": list(answer.notes),
+            "rule": answer.finding.rule if answer.finding else None,
+        },
         "desired": status.desired,
         "placed": status.placed,
         "remarks": target.refusals(ref),
@@ -113,14 +137,12 @@ def explain(request: Request, name: str) -> ExplanationView:
         "findings": findings_in(target, result.report, ref),
         "notChecked": not_checked(target, targets, result.report),
     }
-    if pod_sets := analysis.plane.subjects.get(ref):
-        placement = analysis.placement if analysis.cluster else None
-        shown = next(pod_set for pod_set in pod_sets if status_of(pod_set, placement).state == status.state)
+    if shown:
         _add_pods(view, shown, analysis)
         view["remarks"] += remarks
         if len(pod_sets) > 1 and shown.from_manifests:
             view["remarks"].append(f"of its {len(pod_sets)} sets of pods, {shown.workload.name} is shown")
-    return view
+    return view, answer
 
 
 def _place(target: AnalysedScenario, ref: ObjectRef) -> tuple[str, int]:
@@ -136,7 +158,7 @@ def _add_pods(view: ExplanationView, pod_set: PodSet, analysis: Analysis) -> Non
     if (pod_set.desired and not pod_set.created) or pod_set.unknowns or pod_set.uses_other_scheduler:
         return
     if analysis.cluster is None:
-        view["remarks"].append(_NO_INVENTORY)
+        view["remarks"].append(NO_INVENTORY)
     else:
         _add_scheduling(view, pod_set, analysis.applied)
     if analysis.cluster and not pod_set.from_manifests:  # its pods may differ, and so be several sets

@@ -1,7 +1,7 @@
 """A failure in words."""
 
 from schedlint.checks.disruption.no_failover import loss_key
-from schedlint.checks.pending.explanation import explain
+from schedlint.checks.pending.explanation import RULED_OUT, explain
 from schedlint.checks.phrases import domain_noun
 from schedlint.commands.plan.failures import Failure
 from schedlint.diagnostics.words import counted
@@ -65,4 +65,4 @@ def lasting_text(failure: Failure) -> tuple[str, list[str]]:
         reason = f"its {_RULES[cause]} leaves no node" if cause in _RULES else "no node suits it"
     why = explain(pod_set, shortfall.diagnosis, failure.analysis.plane)
     # The nodes that are ruled out are those of a trial, which nobody has.
-    return f"{lead}: {reason}", [note for note in (why.at.label, *why.notes) if note and "ruled out by" not in note]
+    return f"{lead}: {reason}", [note for note in (why.cause, *why.notes) if note and not note.startswith(RULED_OUT)]

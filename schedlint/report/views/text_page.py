@@ -58,6 +58,10 @@ class Page:
     def say(self, *parts: Cell, indent: int = 2) -> None:
         self._console.print(Padding(Text().join(map(_as_text, parts)), (0, 0, 0, indent)))
 
+    def line(self, *parts: Cell) -> None:
+        """One that only the terminal wraps, so that `head` and `grep` get it whole."""
+        self._console.print(Text().join(map(_as_text, parts)), soft_wrap=True)
+
     def title(self, *parts: Cell) -> None:
         if self._buffer.tell():
             self._console.line()

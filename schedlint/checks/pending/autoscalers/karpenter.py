@@ -5,7 +5,7 @@ from __future__ import annotations
 from schedlint.checks.pending.plugins.attempt import Explanation, FailedAttempt
 from schedlint.checks.pending.plugins.node_resources_fit import request_arithmetic, request_at
 from schedlint.checks.pending.plugins.taint_toleration import steering_path
-from schedlint.checks.phrases import domain_noun
+from schedlint.checks.phrases import amount_of, domain_noun
 from schedlint.checks.sites import ANTI_AFFINITY_TERMS
 from schedlint.controlplane.autoscaling.domains import DomainLimit
 from schedlint.controlplane.autoscaling.instance_catalog import NODES
@@ -14,7 +14,7 @@ from schedlint.controlplane.autoscaling.node_request import volume_asking
 from schedlint.controlplane.autoscaling.offers import Objection, OverLimit, TooFewValues, TooLarge, UnknownKey
 from schedlint.controlplane.autoscaling.provisioner import Provisioner
 from schedlint.diagnostics.issue import Location
-from schedlint.diagnostics.words import counted, listed
+from schedlint.diagnostics.words import counted, listed, sentence
 from schedlint.kube.quantity import CPU, MILLI, PODS, describe_quantity
 from schedlint.kube.selectors import Requirement
 from schedlint.kube.taints import Taint
@@ -87,37 +87,44 @@ def pool_refusal(attempt: FailedAttempt) -> Explanation | None:
     is_turned_away = attempt.diagnosis.cause in (Cause.NO_MATCH, Cause.TAINT) or not attempt.candidates
     if not (objections and is_turned_away):
         return None
-    (provisioner, (reason, _)), notes = objections[0], (*refusals(attempt), *attempt.pod_set.defaults)
+    (provisioner, (reason, _)), (nearest, *others) = objections[0], refusals(attempt)
+    notes, cause = (*others, *attempt.pod_set.defaults), f"Karpenter makes no node for it: {nearest}."
     if isinstance(reason, TooLarge):
-        asked = describe_quantity(reason.resource, attempt.pod.requests[reason.resource])
-        at = request_at(
-            attempt, reason.resource, f"no type of {_named(provisioner)} has {asked} {reason.resource} free"
-        )
+        need = amount_of(reason.resource, describe_quantity(reason.resource, attempt.pod.requests[reason.resource]))
+        at = request_at(attempt, reason.resource, f"no instance type of {_named(provisioner)} has this much free")
         fix = f"let the NodePool use {reason.smallest}, or ask for less" if reason.smallest else "ask for less"
-        return Explanation("request-exceeds-node", at, (*notes, *request_arithmetic(attempt, reason.resource)), (fix,))
+        notes = (*notes, *request_arithmetic(attempt, reason.resource))
+        return Explanation("request-exceeds-node", at, notes, (fix,), cause=f"It needs {need}; {nearest}.")
     if isinstance(reason, TooFewValues):
         at = _label_at(attempt, reason.key, f"this leaves {counted(reason.found, 'value')} of {reason.key}")
-        return Explanation("no-matching-node", at, notes, ("let the pod take more values, or lower minValues",))
+        return Explanation(
+            "no-matching-node", at, notes, ("let the pod take more values, or lower minValues",), cause=cause
+        )
     if isinstance(reason, OverLimit):
         at = request_at(attempt, _asked(attempt, reason.resource), _limit(provisioner, reason.resource))
-        return Explanation("insufficient-capacity", at, notes, (_raise_limit(provisioner),))
+        return Explanation("insufficient-capacity", at, notes, (_raise_limit(provisioner),), cause=cause)
     return None if attempt.candidates else _no_pool(attempt)
 
 
 def _no_pool(attempt: FailedAttempt) -> Explanation:
     """For a cluster that has only NodePools, none of which suits the pod."""
     reasons = [objection.reason for _, objection in _nearest_first(attempt)]
-    notes = tuple(refusals(attempt))
+    nearest, *others = refusals(attempt)
+    notes, cause = tuple(others), f"Karpenter makes no node for it: {nearest}."
     if taints := [taint for taint in reasons if isinstance(taint, Taint)]:
         at = attempt.at(steering_path(attempt), f"no toleration for {listed(dict.fromkeys(taints))}")
-        return Explanation("untolerated-taint", at, notes, ("tolerate the taint, or add a NodePool without it",))
+        return Explanation(
+            "untolerated-taint", at, notes, ("tolerate the taint, or add a NodePool without it",), cause=cause
+        )
     unmet = (reason.requirement if isinstance(reason, UnknownKey) else reason for reason in reasons)
     requirement = next((reason for reason in unmet if isinstance(reason, Requirement)), Requirement("", ""))
     if claim := volume_asking(attempt.pod, requirement):
         at = Location(attempt.pod_set.ref, claim.path, f"its volume needs a node with {requirement}")
-        return Explanation("volume-conflict", at, notes, ("let a NodePool make nodes where the volume is",))
+        return Explanation(
+            "volume-conflict", at, notes, ("let a NodePool make nodes where the volume is",), cause=cause
+        )
     at = _label_at(attempt, requirement.key, "no NodePool can make such a node")
-    return Explanation("no-matching-node", at, notes, ("correct the selector, or widen a pool",))
+    return Explanation("no-matching-node", at, notes, ("correct the selector, or widen a pool",), cause=cause)
 
 
 def _label_at(attempt: FailedAttempt, key: str, label: str) -> Location:
@@ -146,16 +153,17 @@ def _exhausted(attempt: FailedAttempt) -> Explanation:
     if isinstance(cause, DomainLimit):
         return _too_few_domains(attempt, cause)
     resource = _asked(attempt, cause.limit)
-    need = f"{describe_quantity(resource, attempt.pod.requests[resource])} {resource}"
+    need = amount_of(resource, describe_quantity(resource, attempt.pod.requests[resource]))
     if needs_own_node(attempt.pod):
         resource, need = PODS, "a node of its own"
     notes = ["a limit counts the whole capacity of the pool's nodes, with their overhead and DaemonSets"]
     return Explanation(
         "insufficient-capacity",
-        request_at(attempt, resource, _limit(cause.provisioner, cause.limit)),
+        request_at(attempt, resource, "no node can be added for this"),
         (*(() if cause.limit == NODES else notes), *refusals(attempt)),
         (_raise_limit(cause.provisioner),),
         f"each replica needs {need}",
+        f"It needs {need}, and Karpenter may add no more nodes: {_limit(cause.provisioner, cause.limit)}.",
     )
 
 
@@ -166,10 +174,12 @@ def _too_few_domains(attempt: FailedAttempt, limit: DomainLimit) -> Explanation:
     if isinstance(rule, Term):
         at = attempt.at((*ANTI_AFFINITY_TERMS, rule.position, "topologyKey"), label)
         fixes = (f"let a NodePool use more {noun}s, or make the anti-affinity preferred",)
-        return Explanation("anti-affinity-exceeds-domains", at, (), fixes, f"each replica needs a {noun} of its own")
+        need = f"each replica needs a {noun} of its own"
+        return Explanation("anti-affinity-exceeds-domains", at, (), fixes, need, sentence(f"{need}, and {label}"))
     if limit.stuck:
-        field, note = "maxSkew", f"{limit.stuck} counts as a {noun} too, but it is full and no NodePool adds to it"
+        field, cause = "maxSkew", f"counts {noun} {limit.stuck} too, which is full, and where no NodePool adds nodes"
     else:
-        field, note = "minDomains", f"with fewer {noun}s than minDomains, each takes at most {rule.rule.max_skew}"
+        field, cause = "minDomains", f"finds fewer {noun}s than minDomains, so each takes at most {rule.rule.max_skew}"
     at = attempt.at(("topologySpreadConstraints", rule.position or 0, field), label)
-    return Explanation("spread-unsatisfiable", at, (note,), (f"let a NodePool use more {noun}s, or relax {field}",))
+    fixes = (f"let a NodePool use more {noun}s, or relax {field}",)
+    return Explanation("spread-unsatisfiable", at, (), fixes, cause=f"The spread rule {cause}.")

@@ -4,17 +4,26 @@ from collections import Counter
 from functools import cached_property, singledispatch
 from typing import NamedTuple
 
-from schedlint.checks.phrases import nodes_named
+from schedlint.checks.phrases import nodes_called, resource_noun, workload_called
 from schedlint.controlplane.plane import ControlPlane
 from schedlint.controlplane.pod_set import PodSet
 from schedlint.diagnostics.issue import Location
-from schedlint.diagnostics.words import listed, tallied
+from schedlint.diagnostics.words import in_prose, tallied
+from schedlint.kube.quantity import PODS
 from schedlint.kube.refs import FieldPath, ObjectRef
 from schedlint.scheduler.cycle import Cycle
-from schedlint.scheduler.framework import Constraint
+from schedlint.scheduler.framework import Cause, Constraint
+from schedlint.scheduler.plugins.node_resources_fit import ResourceConstraint
 from schedlint.scheduler.pod import Pod
-from schedlint.scheduler.state import State
 from schedlint.simulation.diagnosis import Diagnosis, parties_to
+
+_OBSTACLES = {
+    Cause.PORTS: "its host port is taken",
+    Cause.ANTI_AFFINITY: "anti-affinity to a pod there keeps it away",
+    Cause.AFFINITY: "the pod that it must run beside is missing",
+    Cause.VOLUME: "its volume cannot be used",
+    Cause.SPREAD: "one more pod would break its spread rule",
+}
 
 
 class Explanation(NamedTuple):
@@ -25,6 +34,7 @@ class Explanation(NamedTuple):
     notes: tuple[str, ...] = ()
     fixes: tuple[str, ...] = ()
     per_replica: str = ""  # labels the count, where fewer replicas would fit
+    cause: str = ""  # in sentences that need neither the label nor knowledge of the scheduler
 
 
 class FailedAttempt:
@@ -39,7 +49,7 @@ class FailedAttempt:
         return self.pod_set.at(path, label)
 
     def nodes(self, mask: int | None = None) -> str:
-        return nodes_named(self.index, self.candidates if mask is None else mask)
+        return nodes_called(self.index, self.candidates if mask is None else mask)
 
     def exists(self, pod: Pod) -> bool:
         """False for the pod of a replica, or a revision, that nothing asks for yet."""
@@ -55,7 +65,13 @@ class FailedAttempt:
 
     @property
     def others_named(self) -> str:
-        return listed(self.others)
+        return in_prose([workload_called(ref, self.pod_set.ref) for ref in self.others])
+
+    @property
+    def rejected(self) -> int:
+        """The candidates that the decisive constraint turns down."""
+        found = (nodes for constraint, nodes in self.diagnosis.obstacles if constraint is self.diagnosis.constraint)
+        return next(found, self.candidates)
 
 
 @singledispatch
@@ -70,20 +86,27 @@ def detail(constraint: Constraint, _cycle: Cycle, _nodes: int) -> str:
     return constraint.reason
 
 
-def holders(constraint: Constraint, nodes: int, state: State) -> str:
+def holders(constraint: Constraint, nodes: int, cycle: Cycle) -> str:
     """The workloads whose pods on these nodes the constraint counts."""
-    counts: Counter[str] = Counter()
+    counts, state = Counter[str](), cycle.state
     for pod in parties_to(constraint, nodes, state):
-        counts[str(pod.owner)] += sum(n for node, n in state.nodes_of.get(pod, {}).items() if nodes >> node & 1)
+        here = sum(count for node, count in state.nodes_of.get(pod, {}).items() if nodes >> node & 1)
+        counts[workload_called(pod.owner, cycle.pod.owner)] += here
     return tallied(dict((+counts).most_common()), 2)
 
 
+def obstacles_on(nodes: int, attempt: FailedAttempt) -> list[str]:
+    """What turns the pod away from these candidates, each reason with its nodes."""
+    reasons: dict[str, int] = {}
+    for constraint, rejected in attempt.diagnosis.obstacles:
+        if isinstance(constraint, ResourceConstraint):
+            amount = "no" if constraint.resource == PODS else "too little"
+            text = f"it finds {amount} {resource_noun(constraint.resource)} free"
+        else:
+            text = _OBSTACLES.get(constraint.cause, constraint.reason.removeprefix("node(s) "))
+        reasons[text] = reasons.get(text, 0) | rejected & nodes
+    return [f"on {attempt.nodes(where)}, {text}" for text, where in reasons.items() if where]
+
+
 def also_in_the_way(attempt: FailedAttempt) -> tuple[str, ...]:
-    open_to_it = attempt.candidates
-    for constraint, nodes in attempt.diagnosis.obstacles:
-        if constraint is attempt.diagnosis.constraint:
-            open_to_it &= ~nodes
-    reasons = {
-        constraint.reason: nodes & open_to_it for constraint, nodes in attempt.diagnosis.obstacles if nodes & open_to_it
-    }
-    return tuple(f"{attempt.nodes(nodes)}: {reason.removeprefix('node(s) ')}" for reason, nodes in reasons.items())
+    return tuple(obstacles_on(attempt.candidates & ~attempt.rejected, attempt))

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from schedlint.checks.pending.plugins.attempt import Explanation, FailedAttempt, detail, explain_constraint
-from schedlint.checks.phrases import unmet_text
+from schedlint.checks.phrases import agreeing, nodes_named, unmet_text
 from schedlint.checks.sites import NODE_TERMS
 from schedlint.diagnostics.spelling import misspelling_of
-from schedlint.diagnostics.words import listed, some
+from schedlint.diagnostics.words import in_prose, some
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.refs import FieldPath
 from schedlint.kube.selectors import NodeSelectorTerm, Requirement
@@ -43,25 +43,38 @@ def _no_match(constraint: NodeAffinityConstraint, attempt: FailedAttempt) -> Exp
     index = attempt.index
     if isinstance(constraint, AddedAffinityConstraint):
         label = "the scheduler profile's addedAffinity admits none of its nodes"
-        return Explanation("no-matching-node", attempt.at(("schedulerName",), label))
+        cause = "Its scheduler's profile adds a node affinity to every pod, and no node that suits this one meets it."
+        fix = "use another schedulerName, or change the profile's addedAffinity"
+        return Explanation("no-matching-node", attempt.at(("schedulerName",), label), (), (fix,), cause=cause)
     unmet = list(unmet_requirements(attempt.spec, index, attempt.candidates))
     fixes = ("correct the selector, or label a node to match it",)
     if not unmet:
         names = sorted(named_nodes(attempt.spec) or ())
-        label = f"no node that matches is named {listed(names)}" if names else "no node matches any term"
-        return Explanation("no-matching-node", attempt.at(NODE_TERMS, label), fixes=fixes)
-    notes = []
-    for _, requirement, left in unmet[:3]:
-        if meeting := index.meeting(requirement):
-            holds, others = attempt.nodes(meeting), attempt.nodes(left)
-            notes.append(f"{requirement} holds on {holds}, but its other constraints only on {others}")
-        elif requirement.operator == "NotIn":
-            notes.append(f"{requirement} excludes every value that the nodes have, and no node lacks the label")
-        else:
-            notes.append(unmet_text(index, requirement))
+        cause = "No node matches any term of its node affinity."
+        if names:
+            cause = f"It asks for a node named {in_prose(names, 'or')}, and none that matches is."
+        return Explanation("no-matching-node", attempt.at(NODE_TERMS, "matches no node"), fixes=fixes, cause=cause)
+    reasons = [f"{requirement}, but {_lack(requirement, left, attempt)}" for _, requirement, left in unmet[:3]]
     path, requirement, _ = unmet[0]
     label = f"no node {'that is left ' if index.meeting(requirement) else ''}has {requirement}"
-    return Explanation("no-matching-node", attempt.at(path, label), tuple(notes), fixes)
+    notes = tuple(f"it would also take a node with {reason}" for reason in reasons[1:])
+    cause = f"It needs a node with {reasons[0]}"
+    return Explanation(
+        "no-matching-node", attempt.at(path, label), notes, fixes, cause=cause + ("" if cause.endswith("?") else ".")
+    )
+
+
+def _lack(requirement: Requirement, left: int, attempt: FailedAttempt) -> str:
+    """Why none of the nodes that are `left` meets a requirement."""
+    meeting = attempt.index.meeting(requirement)
+    if meeting and not meeting & ~attempt.diagnosis.gone:
+        return f"only {attempt.nodes(meeting)} {agreeing(meeting, 'has', 'have')} that"
+    if meeting:
+        having = f"{attempt.nodes(meeting)} {agreeing(meeting, 'has', 'have')} that"
+        return f"only {having}, and its other rules leave it only {attempt.nodes(left)}"
+    if requirement.operator == "NotIn":
+        return "every node has one of those values"
+    return unmet_text(attempt.index, requirement)
 
 
 @explain_constraint.register(NodeNameConstraint)
@@ -70,19 +83,21 @@ def _node_name(constraint: NodeNameConstraint, attempt: FailedAttempt) -> Explan
     meant = misspelling_of(name, attempt.index.number)
     fix = f'did you mean "{meant}"?' if meant else "remove nodeName, and let the scheduler choose"
     if name in attempt.index.number:
-        return Explanation("node-name-unusable", attempt.at(("nodeName",), "the pod can run nowhere else"), (), (fix,))
+        at = attempt.at(("nodeName",), "the pod can run nowhere else")
+        return Explanation("node-name-unusable", at, (), (fix,), cause=f"It is tied to {name}, which cannot take it.")
     notes = (
-        f"the cluster has {attempt.nodes(attempt.index.all)}",
+        f"the cluster has {nodes_named(attempt.index, attempt.index.all)}",
         "the pod gets no event, and is deleted after a while",
     )
-    return Explanation("node-name-unusable", attempt.at(("nodeName",), "no node has this name"), notes, (fix,))
+    at, cause = attempt.at(("nodeName",), "no node has this name"), f"It is tied to a node {name}, and there is none."
+    return Explanation("node-name-unusable", at, notes, (fix,), cause=cause)
 
 
 def _label(key: str, nodes: int, index: NodeIndex) -> str:
     values = dict.fromkeys(index.nodes[node].labels.get(key) for node in members(nodes))
     if list(values) == [None]:
-        return "the label is missing"
-    return "has " + some("no such label" if value is None else value or '""' for value in values)
+        return "no such label here"
+    return f"here it is {in_prose(('missing' if value is None else value or 'empty' for value in values), 'or')}"
 
 
 def _unmet(requirements: Iterable[Requirement], nodes: int, index: NodeIndex) -> list[str]:
@@ -99,15 +114,17 @@ def unmet_terms(terms: Iterable[NodeSelectorTerm], nodes: int, index: NodeIndex)
 def _node_affinity_detail(constraint: NodeAffinityConstraint, cycle: Cycle, nodes: int) -> str:
     spec, index = cycle.pod.spec, cycle.state.nodes
     if isinstance(constraint, AddedAffinityConstraint):
-        return f"the scheduler's profile wants {unmet_terms(cycle.pod.profile.added_required or (), nodes, index)}"
+        return f"the scheduler's profile needs {unmet_terms(cycle.pod.profile.added_required or (), nodes, index)}"
     if isinstance(constraint, NodeNamesConstraint):
-        return f"matchFields admits only {some(sorted(named_nodes(spec) or ())) or 'no name at all'}"
-    parts = [f"nodeSelector wants {text}" for text in _unmet(spec.selector_requirements, nodes, index)]
+        return (
+            f"its node affinity names only {some(sorted(named_nodes(spec) or ())) or 'names that exclude each other'}"
+        )
+    parts = [f"its nodeSelector needs {text}" for text in _unmet(spec.selector_requirements, nodes, index)]
     if spec.required_nodes is not None and (failed := nodes & ~index.matching_any(spec.required_nodes)):
-        parts.append(f"node affinity wants {unmet_terms(spec.required_nodes, failed, index)}")
+        parts.append(f"its node affinity needs {unmet_terms(spec.required_nodes, failed, index)}")
     return "; ".join(parts)
 
 
 @detail.register(NodeNameConstraint)
 def _node_name_detail(_constraint: NodeNameConstraint, cycle: Cycle, _nodes: int) -> str:
-    return f"nodeName is {cycle.pod.spec.node_name}"
+    return f"its nodeName ties it to {cycle.pod.spec.node_name}"

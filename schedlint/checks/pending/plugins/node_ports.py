@@ -1,6 +1,13 @@
 """NodePorts."""
 
-from schedlint.checks.pending.plugins.attempt import Explanation, FailedAttempt, detail, explain_constraint, holders
+from schedlint.checks.pending.plugins.attempt import (
+    Explanation,
+    FailedAttempt,
+    also_in_the_way,
+    detail,
+    explain_constraint,
+    holders,
+)
 from schedlint.kube.pods import containers_of
 from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.plugins.node_ports import HostPortConstraint
@@ -11,13 +18,20 @@ def _ports(constraint: HostPortConstraint, attempt: FailedAttempt) -> Explanatio
     port = constraint.port
     path = next(path for path, container in containers_of(attempt.spec) if port in container.host_ports)
     field = "containerPort" if attempt.spec.host_network else "hostPort"
-    at = attempt.at((*path, "ports", port.position, field), f"port {port} is taken on {attempt.nodes()}")
+    at = attempt.at((*path, "ports", port.position, field), "only one pod on a node can have this port")
     notes = ["under hostNetwork, each containerPort is a host port"] if attempt.spec.host_network else []
-    notes += [f"{attempt.others_named} also holds it"] if attempt.others else []
-    fixes = ("expose the port through a Service, or add nodes",)
-    return Explanation("host-port-conflict", at, tuple(notes), fixes, f"each replica needs port {port} of a node")
+    holder = attempt.others_named or "another of its pods"
+    holder += " or by another of its pods" if attempt.others and attempt.pod in attempt.diagnosis.parties else ""
+    return Explanation(
+        "host-port-conflict",
+        at,
+        (*notes, *also_in_the_way(attempt)),
+        ("expose the port through a Service, or add nodes",),
+        f"each replica needs port {port} of a node",
+        f"It needs port {port} of the node itself, and on {attempt.nodes(attempt.rejected)} that is taken by {holder}.",
+    )
 
 
 @detail.register(HostPortConstraint)
 def _ports_detail(constraint: HostPortConstraint, cycle: Cycle, nodes: int) -> str:
-    return f"host port {constraint.port} is held by {holders(constraint, nodes, cycle.state)}"
+    return f"needs port {constraint.port} of the node, which is taken by {holders(constraint, nodes, cycle)}"

@@ -1,20 +1,26 @@
 """NodeResourcesFit: a pod that is too big for any node, or for what is left of them."""
 
-from collections import Counter
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
 
-from schedlint.checks.pending.plugins.attempt import Explanation, FailedAttempt, detail, explain_constraint
+from schedlint.checks.pending.plugins.attempt import (
+    Explanation,
+    FailedAttempt,
+    also_in_the_way,
+    detail,
+    explain_constraint,
+)
+from schedlint.checks.phrases import agreeing, amount_of, compared, workload_called
 from schedlint.diagnostics.issue import Location
-from schedlint.diagnostics.words import some, span
+from schedlint.diagnostics.words import span
 from schedlint.kube.pods import Container, PodSpec, containers_of
-from schedlint.kube.quantity import MILLI, PODS, describe_quantity
-from schedlint.kube.refs import FieldPath
+from schedlint.kube.quantity import MILLI, PODS, describe_quantity, rounded_quantity
+from schedlint.kube.refs import FieldPath, ObjectRef
 from schedlint.kube.requests import container_requests, pod_level_requests
 from schedlint.scheduler.cycle import Cycle
 from schedlint.scheduler.framework import Cause
 from schedlint.scheduler.masks import members
 from schedlint.scheduler.plugins.node_resources_fit import ResourceConstraint
+from schedlint.simulation.diagnosis import largest_holders, parties_to
 
 
 def largest_request(spec: PodSpec, resource: str) -> tuple[FieldPath, Container]:
@@ -52,7 +58,7 @@ def request_arithmetic(attempt: FailedAttempt, resource: str) -> Iterator[str]:
         if any(
             not container.sidecar and resource in container_requests(container) for container in spec.init_containers
         ):
-            yield "an init container counts alone, with the sidecars listed before it, if that is more than the rest"
+            yield "init containers run one at a time, so the pod needs the larger of its start-up and its running total"
     for container in attempt.pod_set.workload.spec.all_containers:
         if resource in container.limits and resource not in container.requests:
             yield f'container "{container.name}" has no {resource} request, so its limit is its request'
@@ -66,59 +72,72 @@ def _resource(constraint: ResourceConstraint, attempt: FailedAttempt) -> Explana
 def _too_big(resource: str, attempt: FailedAttempt) -> Explanation:
     capacity = attempt.index.capacity(resource)
     largest = max(members(attempt.candidates), key=capacity.__getitem__)
-    wanted = f"the pod needs {describe_quantity(resource, attempt.pod.requests[resource])} {resource}"
+    wanted, most = compared(resource, attempt.pod.requests[resource], max(0, capacity[largest]))
     if capacity[largest] > 0:
-        most = describe_quantity(resource, capacity[largest])
         node = attempt.index.nodes[largest]
-        which = node.name if attempt.pod.pinned else f"the largest node it can use, {node.name},"
+        which = node.name if attempt.pod.pinned else f"the largest node that it can use, {node.name},"
         about = "about " if node.machine and resource not in node.machine.stated else ""
-        of_what = "left after `reserved`" if resource in node.reserved else "allocatable"
-        label = f"{wanted}; {which} has {about}{most} {of_what}"
+        of_what = "left after `reserved`" if resource in node.reserved else "for pods"
+        offer = f"{which} has {about}{most} {of_what}"
     else:
-        label = f"{wanted}; no node that it can use has any"
-    notes = tuple(request_arithmetic(attempt, resource))
+        offer = "no node that it can use has any"
     return Explanation(
-        "request-exceeds-node", request_at(attempt, resource, label), notes, ("ask for less, or add a larger node",)
+        "request-exceeds-node",
+        request_at(attempt, resource, "too much even for an empty node"),
+        tuple(request_arithmetic(attempt, resource)),
+        ("ask for less, or add a larger node",),
+        cause=f"It needs {amount_of(resource, wanted)}; {offer}.",
     )
 
 
+def _shares(resource: str, holders: Sequence[tuple[ObjectRef, int]], beside: ObjectRef) -> str:
+    """Such as `api holds 7.5 and web 2`."""
+    shares = [(workload_called(owner, beside), rounded_quantity(resource, amount)) for owner, amount in holders]
+    return " and ".join(f"{name} {'' if number else 'holds '}{amount}" for number, (name, amount) in enumerate(shares))
+
+
 def _no_room(resource: str, attempt: FailedAttempt) -> Explanation:
-    diagnosis = attempt.diagnosis
-    short = next(nodes for constraint, nodes in diagnosis.obstacles if constraint is diagnosis.constraint)
-    wanted = describe_quantity(resource, attempt.pod.requests[resource])
+    diagnosis, short = attempt.diagnosis, attempt.rejected
+    wanted, most = compared(resource, attempt.pod.requests[resource], max(0, diagnosis.most_free))
+    need, nodes = amount_of(resource, wanted), attempt.nodes(short)
     if resource == PODS:
-        label, per_replica = f"no pod slot is left on {attempt.nodes(short)}", "each replica takes a pod slot"
+        need, cause = "a pod slot", f"A node runs only so many pods, and no slot is left on {nodes}."
     else:
-        most = describe_quantity(resource, max(0, diagnosis.most_free))
-        label = f"the most {resource} left on {attempt.nodes(short)} is {most}"
-        per_replica = f"each replica needs {wanted} {resource}"
-    notes = list(request_arithmetic(attempt, resource))
-    if attempt.others:
-        notes.append(f"{resource} there is also taken by {attempt.others_named}")
-    if resource != PODS and attempt.pod_set.desired == 1:
-        label = f"the pod needs {wanted} {resource}; {label}"
-    at = request_at(attempt, resource, label)
-    return Explanation("insufficient-capacity", at, tuple(notes), ("ask for less, or add nodes",), per_replica)
+        which = nodes if short.bit_count() == 1 else f"the emptiest of {nodes}"
+        cause = f"It needs {need}; {which} has {most if diagnosis.most_free > 0 else 'none'} free."
+    if diagnosis.holders:
+        capacity = attempt.index.capacity(resource)
+        total = rounded_quantity(resource, sum(capacity[node] for node in members(short)))
+        shares = _shares(resource, diagnosis.holders, attempt.pod_set.ref)
+        cause += f" Of {agreeing(short, 'its', 'their')} {total}, {shares}."
+    return Explanation(
+        "insufficient-capacity",
+        request_at(
+            attempt, resource, "no node has a pod slot left" if resource == PODS else "no node has this much free"
+        ),
+        (*request_arithmetic(attempt, resource), *also_in_the_way(attempt)),
+        ("ask for less, or add nodes",),
+        f"each replica needs {need}",
+        cause,
+    )
 
 
 @detail.register(ResourceConstraint)
 def _resources_detail(constraint: ResourceConstraint, cycle: Cycle, nodes: int) -> str:
     name, state, numbers = constraint.resource, cycle.state, members(nodes)
-    spell = partial(describe_quantity, name)
     capacities = [state.nodes.capacity(name)[node] for node in numbers]
     if name == PODS:
         return f"all {span(capacity // MILLI for capacity in capacities)} pod slots are taken"
-    wants = f"wants {name} {spell(cycle.pod.requests[name])}"
+    is_too_small = not nodes & ~constraint.fixed
+    offers = capacities if is_too_small else [state.free[name][node] for node in numbers]
+    wanted, most = compared(name, cycle.pod.requests[name], max(0, *offers))
+    needs = f"needs {amount_of(name, wanted)}"
     if not any(capacities):
-        return f"{wants}; there is none"
-    if not nodes & ~constraint.fixed:
-        return f"{wants}; even an empty node has only {span(capacities, spell)}"
-    free = span((max(0, state.free[name][node]) for node in numbers), spell)
-    taken: Counter[str] = Counter()
-    for node in numbers:
-        for pod, count in state.pods_on[node].items():
-            if name in pod.requests:
-                taken[str(pod.owner)] += count * pod.requests[name]
-    takers = some((f"{spell(total)} by {owner}" for owner, total in taken.most_common()), 2)
-    in_all = " in all" if len(numbers) > 1 else ""
-    return f"{wants}; {free} free of {span(capacities, spell)}" + (f" (taken{in_all}: {takers})" if taken else "")
+        return f"{needs}; there is none"
+    if is_too_small:
+        return f"{needs}; even an empty node has only {most}"
+    text = f"{needs}; {'the emptiest' if numbers[1:] else 'the node'} has {most if max(offers) > 0 else 'none'} free"
+    if holders := largest_holders(name, nodes, parties_to(constraint, nodes, state), state):
+        total = rounded_quantity(name, sum(capacities))
+        text += f"; of {agreeing(nodes, 'its', 'their')} {total}, {_shares(name, holders, cycle.pod.owner)}"
+    return text

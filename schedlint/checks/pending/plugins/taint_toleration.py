@@ -1,6 +1,7 @@
 """TaintToleration and NodeUnschedulable."""
 
 from schedlint.checks.pending.plugins.attempt import Explanation, FailedAttempt, detail, explain_constraint
+from schedlint.checks.phrases import agreeing
 from schedlint.checks.sites import NODE_TERMS
 from schedlint.diagnostics.words import listed, some
 from schedlint.kube.pods import PodSpec
@@ -11,6 +12,8 @@ from schedlint.scheduler.masks import first
 from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.plugins.node_unschedulable import CordonConstraint
 from schedlint.scheduler.plugins.taint_toleration import TaintConstraint, untolerated
+
+_MOST_TAINTS = 3
 
 
 def blocking_taints(spec: PodSpec, index: NodeIndex, nodes: int) -> list[tuple[Taint, int]]:
@@ -34,27 +37,36 @@ def steering_path(attempt: FailedAttempt) -> FieldPath:
 def _taint(constraint: TaintConstraint, attempt: FailedAttempt) -> Explanation:
     taints = blocking_taints(attempt.spec, attempt.index, attempt.candidates)
     if not taints:
-        return Explanation("untolerated-taint", attempt.at(steering_path(attempt), "no other node suits this pod"))
-    notes = tuple(f"taint {taint} is on {attempt.nodes(mask)}" for taint, mask in taints[:3])
+        at = attempt.at(steering_path(attempt), "no other node suits this pod")
+        cause = (
+            f"It can run only on {attempt.nodes()}, which {agreeing(attempt.candidates, 'takes', 'take')} no more pods."
+        )
+        return Explanation("untolerated-taint", at, fixes=("let it run on more nodes, or add such nodes",), cause=cause)
+    have = (f"{attempt.nodes(mask)} {agreeing(mask, 'has', 'have')} {taint}" for taint, mask in taints[:_MOST_TAINTS])
+    cause = f"Every node that suits it keeps pods out with a taint that it does not tolerate: {'; '.join(have)}."
     at = attempt.at(steering_path(attempt), f"no toleration for {listed(taint for taint, _ in taints)}")
-    remedy = "wait for nodes without the taint" if taints[0][0].is_transient else "tolerate the taint"
-    return Explanation("untolerated-taint", at, notes, (f"{remedy}, or send the pod to other nodes",))
+    fix = "send the pod to other nodes, or tolerate the taint if these are meant for it"
+    if taints[0][0].is_transient:
+        fix = "wait for nodes without the taint, or send the pod to other nodes"
+    return Explanation("untolerated-taint", at, (), (fix,), cause=cause)
 
 
 @explain_constraint.register(CordonConstraint)
 def _cordon(constraint: CordonConstraint, attempt: FailedAttempt) -> Explanation:
-    at = attempt.at(steering_path(attempt), f"every node that suits it is cordoned: {attempt.nodes()}")
     return Explanation(
-        "unschedulable", at, fixes=(f"kubectl uncordon {attempt.index.nodes[first(attempt.candidates)].name}",)
+        "unschedulable",
+        attempt.at(steering_path(attempt), "no other node suits this pod"),
+        fixes=(f"kubectl uncordon {attempt.index.nodes[first(attempt.candidates)].name}",),
+        cause=f"Every node that suits it is cordoned, and so takes no new pods: {attempt.nodes()}.",
     )
 
 
 @detail.register(TaintConstraint)
 def _taints_detail(_constraint: TaintConstraint, cycle: Cycle, nodes: int) -> str:
     taints = [str(taint) for taint, tainted in untolerated(cycle.pod, cycle.state) if tainted & nodes]
-    return f"does not tolerate {some(taints)}"
+    return f"does not tolerate the taint{'s' if taints[1:] else ''} {some(taints)}"
 
 
 @detail.register(CordonConstraint)
 def _cordon_detail(_constraint: CordonConstraint, _cycle: Cycle, _nodes: int) -> str:
-    return "cordoned"
+    return "cordoned: it takes no new pods"
