@@ -25,7 +25,7 @@ def test_workloads_that_repel_each_other_share_the_hosts(project):
     (finding,) = checked.loud
     assert (finding["rule"], finding["severity"]) == ("anti-affinity-exceeds-domains", "error")
     assert blamed(finding) == ["one", "two"]
-    assert "4 pods that repel each other, and 3 hosts" in words_of(finding)
+    assert "4 pods that each need a node of their own, and 3 nodes" in words_of(finding)
 
 
 def test_a_bystander_on_other_nodes_is_not_blamed(project):
@@ -119,7 +119,7 @@ def test_without_a_victim_to_take_the_pod_stays_pending(project, classes):
     checked = project.lint(
         recreated(cpu=2, pod="priorityClassName: urgent"), inventory=cluster(pool(1), objects=objects)
     )
-    expect(checked, "insufficient-capacity", "error", "cpu: ^2", "Pod default/filler")
+    expect(checked, "insufficient-capacity", "error", "cpu: ^2", "filler holds 3")
 
 
 def test_the_lower_priority_loses_whatever_the_file_order(project):
