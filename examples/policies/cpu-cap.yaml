@@ -6,6 +6,7 @@ variables:
   - {name: cpu, expression: "container.resources.?requests.?cpu.orValue('0')"}
 validations:
   - expression: quantity(variables.cpu).compareTo(quantity('2')) <= 0
+    message: over 2 CPUs
     messageExpression: "'it requests %s of CPU, and the most is 2'.format([variables.cpu])"
 
 examples:

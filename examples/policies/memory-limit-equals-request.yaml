@@ -7,6 +7,7 @@ variables:
   - {name: limit, expression: "container.resources.?limits.?memory.orValue('none')"}
 validations:
   - expression: variables.limit != 'none' && quantity(variables.limit) == quantity(variables.request)
+    message: needs a limit that equals the request
     messageExpression: "'its memory request is %s, and its limit is %s'.format([variables.request, variables.limit])"
 
 examples:

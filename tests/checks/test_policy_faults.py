@@ -142,6 +142,12 @@ def test_idioms_are_not_faults(project, body, inventory):
     assert faults(project.lint(WEB, inventory=inventory)) == []
 
 
+def test_a_domain_to_survive_that_no_node_has_is_said(project):
+    configure(project, "placement: {survive: [zones]}")
+    checked = project.lint(WEB, inventory=POOLS)
+    assert (checked.status, "no node has the label zones" in checked.one("not-checked")["message"]) == (1, True)
+
+
 def test_another_clouds_label_is_not_taken_for_one_that_karpenter_sets(project):
     configure(project, "placement: {neverOn: {tier: spot, eks.amazonaws.com/capacityType: SPOT}}")
     inventory = joined(POOLS, node_pool(labels="tier: firm"))

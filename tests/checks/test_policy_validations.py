@@ -8,6 +8,7 @@ from tests.builders import (
     autoscaler,
     budget,
     cluster,
+    job,
     joined,
     limit_range,
     node,
@@ -89,6 +90,30 @@ def test_what_a_policy_sees(project, expression, others):
     assert project.lint(manifests, inventory=POOLS).one("own")["outcome"] == "policy"
 
 
+@pytest.mark.parametrize(
+    ("expression", "manifests"),
+    [
+        (
+            "pod.spec.tolerations.all(t, has(t.key))",
+            workload(kind="DaemonSet", pod="tolerations: [{operator: Exists}]"),
+        ),
+        ("'team' in pod.metadata.labels", workload(labels="sidecar.istio.io/inject: 'true'")),
+        ("pod.spec.containers.all(c, c.name == 'app')", workload(labels="sidecar.istio.io/inject: 'true'")),
+        ("pod.spec.restartPolicy != 'Never'", job(cron=True)),
+        ("replicas.min > 1", small("postgresql.cnpg.io/v1", "Cluster", "db", "spec: {instances: 1}")),
+    ],
+)
+def test_other_pods_are_judged_too(project, expression, manifests):
+    configure(project, expression)
+    assert project.lint(manifests).one("own")["outcome"] == "policy"
+
+
+def test_workloads_that_reach_other_nodes_get_other_answers(project):
+    configure(project, OFF_SPOT)
+    manifests = joined(workload("a"), workload("b", pod="nodeSelector: {tier: firm}"), workload("c"))
+    assert project.lint(manifests, inventory=POOLS).names() == ["a", "c"]
+
+
 def test_the_autoscalers_minimum_counts_also_at_the_peak(project):
     use_example(project, "two-replicas")
     checked = project.lint(joined(workload(replicas=3), autoscaler(1, 5)), "--peak")
@@ -122,6 +147,12 @@ def test_nodes_include_those_that_an_autoscaler_could_add(project, spec, invento
         (OFF_SPOT, workload(), None, "needs an inventory"),
         (OFF_SPOT, workload(), two_node_pools("unknownLabels: [tier]"), "is not given by the inventory"),
         (f"nodes.all(n, n.labels['{ZONE}'] != 'z')", workload(), joined(cluster(pool()), node_pool()), "NodePool"),
+        (
+            "has(pod.spec.volumes)",
+            small("postgresql.cnpg.io/v1", "Cluster", "db", "spec: {instances: 1}"),
+            None,
+            "operator",
+        ),
         ("replicas.min > 1", workload(replicas="${COUNT}"), None, "placeholder"),
         ("budget != null", joined(workload(), budget(app="'${APP}'")), None, "placeholder"),
         ("quantity(pod.spec.containers[0].resources.requests.cpu).sign() < 0", workload(cpu="'${C}'"), None, "holder"),
@@ -232,6 +263,13 @@ def test_a_full_pool_is_reported_in_the_inventory(project, inventory, name, at):
 def test_fullness_is_an_error_only_if_the_pods_have_no_other_pool(project, other, severity):
     configure(project, "pool.percentFree.cpu > 90", "of: pool\nseverity: error\nmatch: {exclude: {names: [p1]}}")
     assert project.lint(FULL, inventory=two_node_pools("", other)).one("own")["severity"] == severity
+
+
+@pytest.mark.parametrize(("inventory", "reason"), [(None, "needs an inventory"), (node_pool(), "matches no pool")])
+def test_a_policy_on_pools_says_when_there_are_none(project, inventory, reason):
+    use_example(project, "pool-headroom")
+    notes = project.lint(FULL, inventory=inventory).of("not-checked")
+    assert any(note["file"] == "own.yaml" and reason in note["message"] for note in notes)
 
 
 def test_a_policy_on_the_cluster_sees_every_pool(project):

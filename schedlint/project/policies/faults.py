@@ -6,10 +6,10 @@ from os.path import realpath
 from schedlint.checks.catalogue import Rule
 from schedlint.checks.enabled_rules import EnabledRules
 from schedlint.checks.policies.blind_spots import BlindSpot, blind_spots
-from schedlint.checks.policies.matching import cannot_work
+from schedlint.checks.policies.matching import cannot_work, not_checked
 from schedlint.checks.policies.sightings import Sightings
 from schedlint.diagnostics.finding import Finding, Positions
-from schedlint.diagnostics.issue import NOT_CHECKED, Issue, here
+from schedlint.diagnostics.issue import NOT_CHECKED, here
 from schedlint.diagnostics.words import quoted
 from schedlint.kube.refs import dotted
 from schedlint.project.config import Config
@@ -41,15 +41,14 @@ def faulty_policies(
                 continue
             is_said = any(all(a == b for a, b in zip(spot.path, mention.path, strict=False)) for spot in spots)
             if not is_said and (knows_nodes if mention.is_of_nodes else has_all_targets):
-                spots.append(
-                    BlindSpot(mention.path, mention.lack + (f"; did you mean {quoted(meant)}?" if meant else ""))
-                )
+                hint = f"; did you mean {quoted(meant)}?" if meant else ""
+                spots.append(BlindSpot(mention.path, mention.lack + hint))
                 yield _finding(policy, spots[-1], rules, _IF_MEANT.format(policy.id))
         if spots or policy.id in matched:
             continue
-        if policy.is_about_pools and not read:
+        if policy.is_about_pools and not (read and target_set.is_complete):
             if NOT_CHECKED in rules:
-                issue = Issue(NOT_CHECKED, f"policy {policy.id} is not checked: it needs an inventory", severity="note")
+                issue = not_checked(policy, "it matches no pool of nodes" if read else "it needs an inventory", here())
                 yield about_file(issue, _positions(policy, ("of",)), LOOSE, rules)
         elif target_set.is_complete:
             # Policies are shared between repositories, and not each has all that they are about.

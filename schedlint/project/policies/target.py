@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from schedlint.analysis.analysis import Analysis
+from schedlint.analysis.fullness import pools_of
 from schedlint.checks.enabled_rules import EnabledRules
 from schedlint.checks.policies.sightings import Sightings, add_sightings
 from schedlint.diagnostics.finding import Finding, Positions
@@ -25,7 +26,8 @@ class TargetPolicies:
             return
         from schedlint.checks.policies.validations.pools import issues_under
 
-        detailed = analysis.in_detail()
+        # Preferences decide between pools, and so do not matter where there is one.
+        detailed = analysis.in_detail() if len(pools_of(analysis.cluster.nodes)) > 1 else analysis
         for policy in policies:
             for issue in issues_under(policy, detailed):
                 if issue.rule in self._rules and (key := (policy.id, issue.at)) not in self._seen:

@@ -22,41 +22,60 @@ _MAY_BE_ABSENT = "test for it with `has(a.b)`, or give it a default with `a.?b.o
 _OF_NULL = "Applying SELECT to non-message type"
 
 
-def judged(
-    policy: Rule, validation: CompiledValidation, lookup: Lookup, at: Location, evaluator: CelEvaluator, name: str = ""
-) -> Issue | None:
-    """None if it holds. `name` opens the message. Whatever is printed comes from data with its Secrets masked."""
+class PolicyJudge:
+    """For one policy in one scenario. Subjects that are alike in what is read share a result."""
 
-    def result_of(expression: PolicyExpression, prepare: Callable[[Any], Any] = lambda value: value) -> Any:
-        reads = {one: [read for read in expression.reads if read.path[0] == one] for one in expression.names}
-        data = {one: _pruned(prepare(lookup(one, own)), own, 1) for one, own in reads.items()}
-        (result,) = outcomes([expression.text], variables_of(policy), data, evaluator)
-        if isinstance(result, NoValue) and not result.is_unknown and (why := _first_unknown(data)):
-            return NoValue(f"a value that it reads {why}", is_unknown=True)
-        return result
+    def __init__(self, policy: Rule, evaluator: CelEvaluator) -> None:
+        self._policy, self._evaluator = policy, evaluator
+        self._results: dict[tuple[object, ...], Any] = {}
 
-    result = result_of(validation.test)
-    if result is True:
-        return None
-    if isinstance(result, NoValue) and result.is_unknown:
-        return not_checked(policy, name + result.reason, at)
-    if result is not False:
-        reason, fix = _failure(result_of(validation.test, _masked) if isinstance(result, NoValue) else result)
-        issue = cannot_work(policy, name + reason, at, fix)
-        return issue._replace(notes=(f"expression: {_one_line(validation.test.text)}",))
-    message, notes = validation.message or f"failed expression: {validation.test.text}", []
-    if validation.message_expression:
-        text = result_of(validation.message_expression, _masked)
-        if isinstance(text, str) and text.strip():
-            message = text
+    def issue(self, validation: CompiledValidation, lookup: Lookup, at: Location, name: str = "") -> Issue | None:
+        """None if it holds. `name` opens the message. Whatever is printed comes from data with its Secrets masked."""
+        policy, test = self._policy, validation.test
+        result = self._result(test, lookup)
+        if result is True:
+            return None
+        if isinstance(result, NoValue) and result.is_unknown:
+            return not_checked(policy, name + result.reason, at)
+        if isinstance(result, NoValue):
+            reason, fix = _failure(self._result(test, lookup, is_shown=True))
+        elif result is not False:
+            reason, fix = "the expression does not give true or false", ""
         else:
-            notes.append(f"its messageExpression gave no text{f': {text.reason}' if isinstance(text, NoValue) else ''}")
-    return violation(policy, name + _one_line(message), at, *notes)
+            return self._violation(validation, lookup, at, name)
+        return cannot_work(policy, name + reason, at, fix)._replace(notes=(f"expression: {_one_line(test.text)}",))
+
+    def _violation(self, validation: CompiledValidation, lookup: Lookup, at: Location, name: str) -> Issue:
+        message, notes = validation.message or f"failed expression: {validation.test.text}", []
+        if validation.message_expression:
+            text = self._result(validation.message_expression, lookup, is_shown=True)
+            if isinstance(text, str) and text.strip():
+                message, at = text, at._replace(label=at.label or _one_line(validation.message))
+            else:
+                why = f": {text.reason}" if isinstance(text, NoValue) else ""
+                notes.append(f"its messageExpression gave no text{why}")
+        return violation(self._policy, name + _one_line(message), at, *notes)
+
+    def _result(self, expression: PolicyExpression, lookup: Lookup, *, is_shown: bool = False) -> Any:
+        reads = {name: [read for read in expression.reads if read.path[0] == name] for name in expression.names}
+        values = {name: lookup(name, own) for name, own in reads.items()}
+        # There may be thousands of nodes, and `ReachableNodes` keeps one list for all that reach the same.
+        nodes = values.pop("nodes", None)
+        data = {name: _pruned(_masked(value) if is_shown else value, reads[name], 1) for name, value in values.items()}
+        key = expression.text, repr(data), id(nodes) if isinstance(nodes, list) else nodes
+        if key not in self._results:
+            if "nodes" in reads:
+                data["nodes"] = _pruned(nodes, reads["nodes"], 1)
+            (result,) = outcomes([expression.text], variables_of(self._policy), data, self._evaluator)
+            if isinstance(result, NoValue) and not result.is_unknown and (why := _first_unknown(data)):
+                result = NoValue(f"a value that it reads {why}", is_unknown=True)
+            self._results[key] = result
+        return self._results[key]
 
 
 def _failure(result: object) -> tuple[str, str]:
     if not isinstance(result, NoValue):
-        return "the expression does not give true or false", ""
+        return "the expression fails on a Secret's data", ""
     if result.reason == _OF_NULL:
         return "the expression reads a field of null", "test for that first, as in `budget != null && ...`"
     if result.is_missing_key:

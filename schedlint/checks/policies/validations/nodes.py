@@ -31,17 +31,21 @@ def keys_read(reads: Sequence[Read], field: str) -> tuple[str, ...] | None:
 
 
 class ReachableNodes:
+    """Workloads that reach the same nodes get the same list."""
+
     def __init__(self, plane: ControlPlane) -> None:
         self._plane, self._listed = plane, cache(self._listed_node)
+        self._lists: dict[tuple[object, ...], list[Json]] = {}
 
     def of(self, pod_set: PodSet, reads: Sequence[Read]) -> list[Json] | Opaque:
         if pod_set.unknowns:
             return Opaque(f"is not known: {pod_set.unknowns[0].reason}")
         keys, resources = keys_read(reads, "labels"), keys_read(reads, "allocatable")
-        nodes = [self._listed(number, keys, resources) for number in members(reach_of(pod_set, self._plane))]
-        for pool in providers(self._plane, pod_set.spec, surely=True):
-            nodes += self._made_by(pool, pod_set, keys)
-        return nodes
+        pools, reach = providers(self._plane, pod_set.spec, surely=True), reach_of(pod_set, self._plane)
+        made = [node for pool in pools for node in self._made_by(pool, pod_set, keys)]
+        if (key := (reach, keys, resources, repr(made))) not in self._lists:
+            self._lists[key] = [*(self._listed(number, keys, resources) for number in members(reach)), *made]
+        return self._lists[key]
 
     def _listed_node(self, number: int, keys: tuple[str, ...] | None, resources: tuple[str, ...] | None) -> Json:
         node = self._plane.nodes.nodes[number]

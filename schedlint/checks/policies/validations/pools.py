@@ -10,7 +10,7 @@ from schedlint.analysis.fullness import fullness, pools_of
 from schedlint.cel.messages import Read
 from schedlint.checks.catalogue import Rule
 from schedlint.checks.policies.matching import Matcher
-from schedlint.checks.policies.validations.judging import judged
+from schedlint.checks.policies.validations.judging import PolicyJudge
 from schedlint.checks.policies.validations.program import CompiledValidation, validations_of
 from schedlint.diagnostics.issue import Issue, Location
 from schedlint.diagnostics.words import some
@@ -45,6 +45,7 @@ def issues_under(policy: Rule, analysis: Analysis) -> Iterator[Issue]:
     def lookup(own: str, name: str, _reads: Sequence[Read]) -> Any:
         return pools[own] if name == "pool" else list(pools.values())
 
+    judge = PolicyJudge(policy, analysis.plane.state.evaluator)
     subjects = {name: up[name] for name in pools}
     if policy.of == "cluster" and pools:
         subjects = {"": [node for nodes in up.values() for node in nodes]}
@@ -52,7 +53,7 @@ def issues_under(policy: Rule, analysis: Analysis) -> Iterator[Issue]:
         for number, validation in enumerate(validations_of(policy)):
             ref = ObjectRef(POOL, "", name) if name else _CLUSTER
             at = Location(ref, ("validations", str(number)))
-            if issue := judged(policy, validation, partial(lookup, name), at, analysis.plane.state.evaluator):
+            if issue := judge.issue(validation, partial(lookup, name), at):
                 issue = issue._replace(nodes=tuple(state.nodes.names(mask_of(nodes))))
                 yield _with_load(issue, policy, validation, nodes, analysis)
 
@@ -93,4 +94,5 @@ def _with_load(
     free = (pod for pod in pods if not (pod.pinned or plane.pod_set_of[pod].bound_nodes))
     elsewhere = plane.nodes.all & ~mask_of(nodes)
     may_differ = any(plane.fitting_when_empty(pod) & elsewhere for pod in free) or plane.cluster.node_pools
-    return issue.doubted([*plane.cluster.doubts, *([_MAY_DIFFER] if may_differ else [])])
+    doubts = [*plane.cluster.doubts, *([_MAY_DIFFER] if may_differ else [])]
+    return issue.doubted(doubts) if issue.severity == "error" else issue._replace(notes=(*issue.notes, *doubts))

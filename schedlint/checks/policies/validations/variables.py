@@ -10,7 +10,7 @@ from schedlint.api.written.defaults import decoded
 from schedlint.cel.messages import Read
 from schedlint.checks.policies.shapes import CONTAINER, POD_SPEC
 from schedlint.checks.policies.validations.nodes import ReachableNodes
-from schedlint.controlplane.admission.validating_policy.admitted_pod import admitted_pod
+from schedlint.controlplane.admission.validating_policy.admitted_pod import admitted_pod, toleration_fields
 from schedlint.controlplane.pod_set import PodSet
 from schedlint.documents.fields import dig, mapping_at
 from schedlint.kube.admission.written import Json, Opaque, Perhaps
@@ -41,6 +41,11 @@ def object_of(ref: ObjectRef, analysis: Analysis) -> Json:
     return value
 
 
+def written_autoscaler(pod_set: PodSet, analysis: Analysis) -> Autoscaler | None:
+    """With its own minimum, also in a scenario that has it at its maximum."""
+    return pod_set.autoscaler and analysis.plane.objects.get(Autoscaler, pod_set.autoscaler.ref)
+
+
 def _without_client_fields(value: Json) -> Json:
     for field in ("labels", "annotations"):
         entries = mapping_at(value, "metadata", field)
@@ -60,7 +65,9 @@ class WorkloadVariables:
         self._pod_set, self._analysis, self._nodes = pod_set, analysis, nodes
         self._written = mapping_at(analysis.document(pod_set.ref), *pod_set.workload.spec_path)
 
-    def lookup(self, name: str, reads: Sequence[Read]) -> Any:
+    def lookup(self, container: FieldPath, name: str, reads: Sequence[Read]) -> Any:
+        if name == "container":
+            return dig(self.pod, "spec", *container) or Opaque("is not known")
         return self._nodes.of(self._pod_set, reads) if name == "nodes" else getattr(self, name)
 
     @cached_property
@@ -72,22 +79,25 @@ class WorkloadVariables:
         pod_set, workload = self._pod_set, self._pod_set.workload
         assert workload.written
         pod = _without_client_fields(workload.written.requests(pod_set.ref, workload.resource)[-1].object)
-        # Admission gives up on the containers of a pod with a sidecar. Here the written ones stay known.
+        # Admission gives up on the containers and labels of a pod with a sidecar. Here the written ones stay known.
+        metadata = dict(pod["metadata"])
         groups = {group: dig(pod, "spec", group) for group in ("containers", "initContainers")}
         spec = admitted_pod(pod, pod_set)["spec"]
+        pod["metadata"] = metadata
         if not isinstance(spec, dict) or any(isinstance(group, Opaque) for group in groups.values()):
             return pod
         for group in groups:
             spec.pop(group, None)
         for path, container in containers_of(pod_set.spec):
             spec.setdefault(path[0], []).append(self._container(dig(groups, *path), path, container))
+        if pod_set.is_daemon and not pod_set.unknowns:
+            spec["tolerations"] = list(map(toleration_fields, pod_set.spec.tolerations))
         if workload.operated:
             pod["spec"] = {
                 field: spec.get(field) if field in (*_DESCRIBED, *self._written) else _BY_THE_OPERATOR
                 for field in fields_of(POD_SPEC.name)
                 if field in spec or field not in _DESCRIBED
             }
-            pod["metadata"].update(annotations=_BY_THE_OPERATOR)
         return pod
 
     def _container(self, value: Any, path: FieldPath, admitted: Container) -> Any:
@@ -105,8 +115,8 @@ class WorkloadVariables:
         """Each amount has one spelling, so that equal amounts are equal strings."""
         if not isinstance(resources, dict):
             return resources
-        unknown = [at for at, _ in self._pod_set.workload.unknowns if "resources" in at]
-        if any(at[: len(own)] == own for at in unknown for own in [(*self._pod_set.workload.spec_path, *path)]):
+        own = self._pod_set.at((*path, "resources")).path
+        if any(at[: len(own)] == own for at, _ in self._pod_set.workload.unknowns):
             return resources
         sides = {"requests": {**admitted.limits, **admitted.requests}, "limits": admitted.limits}
         return resources | {
@@ -116,14 +126,8 @@ class WorkloadVariables:
         }
 
     @cached_property
-    def scaler(self) -> Autoscaler | None:
-        """As it is written, also in a scenario that has it at its maximum."""
-        scaler = self._pod_set.autoscaler
-        return scaler and self._analysis.plane.objects.get(Autoscaler, scaler.ref)
-
-    @cached_property
     def autoscaler(self) -> Json | Opaque | None:
-        if not (scaler := self.scaler):
+        if not (scaler := written_autoscaler(self._pod_set, self._analysis)):
             return self._unread(*_SCALERS)
         bounds = {"minReplicas": scaler.minimum, "maxReplicas": scaler.maximum}
         return {"kind": scaler.ref.kind, "name": scaler.ref.name, **bounds}
@@ -135,7 +139,8 @@ class WorkloadVariables:
             if not self._analysis.cluster or self._analysis.plane.cluster.node_pools or pod_set.unknowns:
                 return Opaque("of a DaemonSet depends on nodes that are not known")
             return {"min": pod_set.desired, "max": pod_set.daemon_nodes.bit_count()}
-        if (scaler := self.scaler) and (pod_set.desired or workload.idle):  # 0 replicas switch an HPA off
+        scaler = written_autoscaler(pod_set, self._analysis)
+        if scaler and (pod_set.desired or workload.idle):  # 0 replicas switch an HPA off
             return {"min": 0 if scaler.may_idle else scaler.minimum, "max": scaler.maximum}
         if any(path == workload.replicas_path for path, _ in workload.unknowns):
             return Opaque("holds a placeholder")

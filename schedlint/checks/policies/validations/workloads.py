@@ -10,15 +10,13 @@ from schedlint.cel.messages import INDEXED, ITERATED, Read
 from schedlint.checks.catalogue import Rule
 from schedlint.checks.policies.matching import Matcher, needs_inventory_note
 from schedlint.checks.policies.placement import at_node_rules
-from schedlint.checks.policies.validations.judging import judged
+from schedlint.checks.policies.validations.judging import PolicyJudge
 from schedlint.checks.policies.validations.nodes import ReachableNodes
 from schedlint.checks.policies.validations.program import CompiledValidation, validations_of
-from schedlint.checks.policies.validations.variables import WorkloadVariables, object_of
+from schedlint.checks.policies.validations.variables import WorkloadVariables, object_of, written_autoscaler
 from schedlint.controlplane.pod_set import PodSet
 from schedlint.diagnostics.issue import Issue, Location
 from schedlint.diagnostics.words import counted
-from schedlint.documents.fields import dig
-from schedlint.kube.admission.written import Opaque
 from schedlint.kube.pods import containers_of
 from schedlint.kube.refs import FieldPath, ObjectRef
 
@@ -31,14 +29,25 @@ def issues_under(policy: Rule, matcher: Matcher, analysis: Analysis) -> Iterator
         reason = f"`nodes` needs an inventory, for {counted(len(workloads), 'workload')}"
         yield needs_inventory_note(policy, reason, workloads[0].ref)
         validations = [one for one in validations if "nodes" not in one.test.names]
-    nodes = ReachableNodes(analysis.plane)
+    nodes, judge = ReachableNodes(analysis.plane), PolicyJudge(policy, analysis.plane.state.evaluator)
     for pod_set in workloads:
-        yield from _on_workload(policy, validations, pod_set, WorkloadVariables(pod_set, analysis, nodes), analysis)
+        variables = WorkloadVariables(pod_set, analysis, nodes)
+        for path, container in containers_of(pod_set.spec) if policy.of == "container" else [((), None)]:
+            name = f'container "{container.name}": ' if container else ""
+            for validation in validations:
+                at = _place(_last_read(validation, "container" if container else ""), pod_set, path)
+                if container and container.injected_by:
+                    at = pod_set.at(("containers",), f"{container.injected_by} adds it to these", on_key=True)
+                issue = judge.issue(validation, partial(variables.lookup, path), at, name)
+                if issue and issue.severity is None:
+                    issue = _explained(issue._replace(severity=policy.severity), validation, pod_set, analysis)
+                if issue:
+                    yield issue
     for ref in matcher.other_objects() if policy.of == "object" else ():
         lookup = partial(_without_pods, ref, analysis)
         for validation in validations:
             at = Location(ref, _fields(_last_read(validation))[1:] or ("metadata", "name"))
-            if issue := judged(policy, validation, lookup, at, analysis.plane.state.evaluator):
+            if issue := judge.issue(validation, lookup, at):
                 yield issue
 
 
@@ -46,37 +55,9 @@ def _without_pods(ref: ObjectRef, analysis: Analysis, name: str, _reads: Sequenc
     return object_of(ref, analysis) if name == "object" else None
 
 
-def _on_workload(
-    policy: Rule,
-    validations: Sequence[CompiledValidation],
-    pod_set: PodSet,
-    variables: WorkloadVariables,
-    analysis: Analysis,
-) -> Iterator[Issue]:
-    def lookup(path: FieldPath, name: str, reads: Sequence[Read]) -> Any:
-        if name == "container":
-            return dig(variables.pod, "spec", *path) or Opaque("is not known")
-        return variables.lookup(name, reads)
-
-    for path, container in containers_of(pod_set.spec) if policy.of == "container" else [((), None)]:
-        name = f'container "{container.name}": ' if container else ""
-        for validation in validations:
-            read = _last_read(validation, "container" if container else "")
-            at = _place(read, pod_set, path)
-            if container and container.injected_by:
-                at = pod_set.at(("containers",), f"{container.injected_by} adds it to these", on_key=True)
-            issue = judged(policy, validation, partial(lookup, path), at, analysis.plane.state.evaluator, name)
-            if issue and issue.severity is None:
-                yield _explained(issue._replace(severity=policy.severity), validation, pod_set, variables, analysis)
-            elif issue:
-                yield issue
-
-
-def _explained(
-    issue: Issue, validation: CompiledValidation, pod_set: PodSet, variables: WorkloadVariables, analysis: Analysis
-) -> Issue:
+def _explained(issue: Issue, validation: CompiledValidation, pod_set: PodSet, analysis: Analysis) -> Issue:
     """With what the user did not write in the workload."""
-    reads, scaler = validation.test.reads, variables.scaler
+    reads, scaler = validation.test.reads, written_autoscaler(pod_set, analysis)
     bounds = [read.path[1:] for read in reads if read.path[0] in ("replicas", "autoscaler")]
     if scaler and bounds:
         path = scaler.maximum_path if bounds[-1] in (("max",), ("maxReplicas",)) else scaler.minimum_path
@@ -88,7 +69,10 @@ def _explained(
         issue = issue._replace(notes=(*pod_set.defaults, *issue.notes))
     if _OF_THE_POD.isdisjoint(validation.test.names):
         return issue
-    return issue.doubted(f"{mutation.name} may change these pods" for mutation in pod_set.unmodelled)
+    doubts = [f"{mutation.name} may change these pods" for mutation in pod_set.unmodelled]
+    if (pod_set.workload.operated or pod_set.mesh) and any(read.path[:2] == ("pod", "metadata") for read in reads):
+        doubts.append(f"{pod_set.mesh or 'its operator'} adds labels and annotations to its pods")
+    return issue.doubted(doubts)
 
 
 def _last_read(validation: CompiledValidation, variable: str = "") -> tuple[str, ...]:

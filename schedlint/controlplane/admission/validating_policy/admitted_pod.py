@@ -33,7 +33,11 @@ def admitted_pod(pod: Json, pods: PodSet) -> Json:
         spec["nodeSelector"] = {**after.node_selector, **_mapping(spec.get("nodeSelector"))}
     if after.overhead:
         spec["overhead"] = _spelled(after.overhead)
-    _extend(spec, "tolerations", [_toleration(added) for added in after.tolerations if added not in before.tolerations])
+    _extend(
+        spec,
+        "tolerations",
+        [toleration_fields(added) for added in after.tolerations if added not in before.tolerations],
+    )
     if after.runtime_class and not any(ref.kind == "RuntimeClass" for ref in pods.shaped_by):
         spec.update(
             dict.fromkeys(("nodeSelector", "tolerations", "overhead"), Opaque("may come from its RuntimeClass"))
@@ -80,6 +84,6 @@ def _add_resources(resources: Json, admitted: Container) -> None:
             resources[side] = _spelled(amounts) | written
 
 
-def _toleration(toleration: Toleration) -> Json:
+def toleration_fields(toleration: Toleration) -> Json:
     fields = dict(zip(("key", "operator", "value", "effect", "tolerationSeconds"), toleration, strict=True))
     return {field: value for field, value in fields.items() if value not in ("", None)}
