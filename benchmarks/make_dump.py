@@ -1,7 +1,7 @@
 """Write a cluster dump for measurements: make_dump.py OUT.json|OUT.yaml --nodes N --pods P
 
-It has the layout of `kubectl get nodes,deployments,daemonsets,pods -A --show-managed-fields -o json` or `-o yaml`, with
-status. Each node runs three DaemonSets; the other pods belong to Deployments of 20. The output is the same on every run.
+It has the layout of `kubectl get nodes,deployments,daemonsets,pods -A --show-managed-fields -o json` or `-o yaml`.
+Each node runs three DaemonSets; the other pods belong to Deployments of 20. The output is the same on every run.
 """
 
 import argparse
@@ -34,7 +34,12 @@ def stored(version: str, kind: str, metadata: Data, spec: Data, status: Data) ->
         | {"operation": "Update", "time": "@time@"}
         for manager, fields in (("kube-controller-manager", {"spec": spec}), ("kubelet", {"status": status}))
     ]
-    metadata |= {"creationTimestamp": "@time@", "managedFields": managers, "resourceVersion": "@serial@", "uid": "@uid@"}
+    metadata |= {
+        "creationTimestamp": "@time@",
+        "managedFields": managers,
+        "resourceVersion": "@serial@",
+        "uid": "@uid@",
+    }
     return {"apiVersion": version, "kind": kind, "metadata": metadata, "spec": spec, "status": status}
 
 
@@ -81,7 +86,10 @@ def pod(owner_kind: str, owner: str) -> Data:
     spec, token = pod_spec(), "kube-api-access-@suffix@"
     mounts = [{"mountPath": "/var/run/secrets/kubernetes.io/serviceaccount", "name": token, "readOnly": True}]
     spec["containers"][0]["volumeMounts"] = mounts
-    sources = [{"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}}, {"configMap": {"name": "root-ca"}}]
+    sources = [
+        {"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}},
+        {"configMap": {"name": "root-ca"}},
+    ]
     spec |= {"nodeName": "@node@", "priority": 0, "schedulerName": "default-scheduler", "serviceAccountName": "default"}
     spec["volumes"] = [{"name": token, "projected": {"defaultMode": 420, "sources": sources}}]
     spec["tolerations"] = [
@@ -96,9 +104,14 @@ def pod(owner_kind: str, owner: str) -> Data:
         spec["affinity"] = {"nodeAffinity": required}
     running = {"containerID": "containerd://@uid@", "image": "example.com/@app@:1.0", "name": "main", "ready": True}
     status = {
-        "conditions": conditions("PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled"),
+        "conditions": conditions(
+            "PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled"
+        ),
         "containerStatuses": [{**running, "restartCount": 0, "state": {"running": {"startedAt": "@time@"}}}],
-        **{"phase": "Running", "podIP": "@ip@", "podIPs": [{"ip": "@ip@"}], "qosClass": "Burstable"},
+        "phase": "Running",
+        "podIP": "@ip@",
+        "podIPs": [{"ip": "@ip@"}],
+        "qosClass": "Burstable",
     }
     metadata = {"generateName": f"{owner}-", "labels": labels, "name": f"{owner}-@suffix@", "namespace": "@team@"}
     metadata["ownerReferences"] = [{"apiVersion": "apps/v1", "controller": True, "kind": owner_kind, "name": owner}]

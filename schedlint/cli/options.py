@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from schedlint.commands import Request
+from schedlint.commands import Request, read_standard_input
 from schedlint.diagnostics.issue import InputError
 from schedlint.diagnostics.paths import STDIN
 
@@ -79,4 +79,4 @@ def request_for(paths: Iterable[str], **inputs: Any) -> Request:
 def _standard_input() -> bytes:
     if sys.stdin is None:
         raise InputError("standard input is closed")
-    return sys.stdin.buffer.read()
+    return read_standard_input(sys.stdin.buffer)

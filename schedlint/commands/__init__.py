@@ -1,8 +1,11 @@
 """A module for each command: from a request to a typed result. Those that take long to import are not named here."""
 
+from typing import BinaryIO
+
+from schedlint.diagnostics.issue import InputError
 from schedlint.project.request import Request
 
-__all__ = ["Request", "has_staged_input", "staged_deleted_files", "write_file"]
+__all__ = ["Request", "has_staged_input", "read_standard_input", "staged_deleted_files", "write_file"]
 
 
 def write_file(file: str, data: bytes) -> None:
@@ -10,6 +13,17 @@ def write_file(file: str, data: bytes) -> None:
     from schedlint.documents.edits import write_atomically
 
     write_atomically(file, data)
+
+
+def read_standard_input(stream: BinaryIO) -> bytes:
+    """Raises InputError."""
+    from schedlint.documents.faults import NotRead
+    from schedlint.documents.files import read_stream
+
+    try:
+        return read_stream(stream)
+    except NotRead as fault:
+        raise InputError(f"standard input {fault.message}") from None
 
 
 def staged_deleted_files() -> tuple[str, ...]:

@@ -3,7 +3,8 @@
 import re
 
 # Each is well above real use. docs/limits.md lists them.
-MAX_FILE_BYTES = 4 * 2**30
+MAX_FILE_BYTES = 2**30
+MAX_INVENTORY_BYTES = 4 * 2**30
 MAX_NESTING = 200
 MAX_ALIAS_VALUES = 500_000
 MAX_RENDERED_BYTES = 256 * 2**20
@@ -39,6 +40,10 @@ def merge_conflict(text: str) -> Unreadable | None:
     if marker is None:
         return None
     return Unreadable("a merge conflict's marker is not YAML", marker.start(), "resolve the conflict")
+
+
+def too_large(limit: int) -> NotRead:
+    return NotRead(f"is larger than the limit of {limit // 2**30} GiB for a file")
 
 
 def too_deep(offset: int) -> NotRead:

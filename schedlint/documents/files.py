@@ -4,9 +4,11 @@ import codecs
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from io import IncrementalNewlineDecoder
+from typing import BinaryIO
 
-from schedlint.documents.faults import MAX_FILE_BYTES, NotRead
+from schedlint.documents.faults import MAX_FILE_BYTES, MAX_INVENTORY_BYTES, NotRead, too_large
 
 StrPath = str | os.PathLike[str]
 
@@ -22,43 +24,72 @@ _READ_ONLY = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY"
 
 
 def read_bytes(path: StrPath) -> bytes:
-    """Raises Unchecked with the cause. Of a large binary file only the start is read, which shows that it is one."""
+    """Raises NotRead with the cause. Of a large binary file only the start is read, which shows that it is one."""
     try:
-        descriptor = os.open(path, _READ_ONLY)
+        descriptor, size = _open(path, MAX_FILE_BYTES)
         try:
-            return _read_all(descriptor)
+            if size is None:
+                return b"".join(_blocks(descriptor, _SNIFFED_BYTES, MAX_FILE_BYTES, is_pipe=True))
+            start = os.read(descriptor, min(size + 1, _SNIFFED_BYTES))
+            if len(start) == size or is_binary(start):
+                return start
+            with open(descriptor, "rb", buffering=0, closefd=False) as stream:
+                stream.seek(0)
+                return stream.read()
         finally:
             os.close(descriptor)
     except OSError as error:
         raise NotRead(f"cannot be read: {error.strerror}") from None
+
+
+def read_blocks(path: StrPath, block_size: int, on_read: Callable[[int], None]) -> Iterator[bytes]:
+    """For an inventory, which need not fit in memory. `on_read` is given the bytes so far. Raises NotRead."""
+    try:
+        descriptor, size = _open(path, MAX_INVENTORY_BYTES)
+        try:
+            for number, block in enumerate(_blocks(descriptor, block_size, MAX_INVENTORY_BYTES, size is None)):
+                on_read(number * block_size + len(block))
+                yield block
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise NotRead(f"cannot be read: {error.strerror}") from None
+
+
+def read_stream(stream: BinaryIO) -> bytes:
+    """For standard input. Raises NotRead."""
+    return b"".join(_within(stream, _SNIFFED_BYTES, MAX_FILE_BYTES))
+
+
+def _open(path: StrPath, limit: int) -> tuple[int, int | None]:
+    """The descriptor and the size. A pipe has none, as in `--inventory <(kubectl get nodes -o yaml)`."""
+    try:
+        descriptor = os.open(path, _READ_ONLY)
     except ValueError:
         raise NotRead("cannot be read: not a valid file name") from None
-
-
-def _read_all(descriptor: int) -> bytes:
     status = os.fstat(descriptor)
     if stat.S_ISFIFO(status.st_mode):
-        return _read_pipe(descriptor)
-    if not stat.S_ISREG(status.st_mode):
-        raise NotRead("cannot be read: not a regular file")
-    if status.st_size > MAX_FILE_BYTES:
-        raise NotRead(f"is larger than the limit of {MAX_FILE_BYTES // 2**30} GiB for a file")
-    start = os.read(descriptor, min(status.st_size + 1, _SNIFFED_BYTES))
-    if len(start) == status.st_size or is_binary(start):
-        return start
-    with open(descriptor, "rb", buffering=0, closefd=False) as stream:
-        stream.seek(0)
-        return stream.read()
+        os.set_blocking(descriptor, True)
+        return descriptor, None
+    if stat.S_ISREG(status.st_mode) and status.st_size <= limit:
+        return descriptor, status.st_size
+    os.close(descriptor)
+    raise too_large(limit) if stat.S_ISREG(status.st_mode) else NotRead("cannot be read: not a regular file")
 
 
-def _read_pipe(descriptor: int) -> bytes:
-    """For process substitution, as in `--inventory <(kubectl get nodes -o yaml)`."""
-    os.set_blocking(descriptor, True)
-    with open(descriptor, "rb", buffering=0, closefd=False) as stream:
-        data = stream.read()
-    if not data:
-        raise NotRead("cannot be read: it is a pipe that nothing writes to")
-    return data
+def _blocks(descriptor: int, block_size: int, limit: int, is_pipe: bool) -> Iterator[bytes]:
+    with open(descriptor, "rb", closefd=False) as stream:
+        if is_pipe and not stream.peek(1):
+            raise NotRead("cannot be read: it is a pipe that nothing writes to")
+        yield from _within(stream, block_size, limit)
+
+
+def _within(stream: BinaryIO, block_size: int, limit: int) -> Iterator[bytes]:
+    total = 0
+    while block := stream.read(block_size):
+        if (total := total + len(block)) > limit:
+            raise too_large(limit)
+        yield block
 
 
 def encoding_of(data: bytes) -> tuple[bytes, str]:
@@ -83,6 +114,16 @@ def decode(data: bytes) -> str:
         text = data.decode(codec, "surrogateescape" if codec == "utf-8" else "replace")
         text = re.sub("[\udc80-\udcff]", "\ufffd", text)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def decoded(blocks: Iterator[bytes]) -> Iterator[str]:
+    """As `decode`, block by block."""
+    first = next(blocks)
+    mark, codec = encoding_of(first)
+    decoder = IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)("replace"), translate=True)
+    yield decoder.decode(first[len(mark) :])
+    yield from map(decoder.decode, blocks)
+    yield decoder.decode(b"", final=True)
 
 
 def readable_text(file: str) -> str:

@@ -57,20 +57,25 @@ def read_documents(path: StrPath) -> list[Document]:
 def read_document_text(name: str, data: bytes) -> list[Document]:
     if is_binary(data):
         raise InputError(f"{name}: this is {_BINARY}; save it as UTF-8")
-    source = SourceText(name, decode(data))
-    documents = []
+    return list(documents_of(SourceText(name, decode(data))))
+
+
+def documents_of(source: SourceText) -> Iterator[Document]:
     for parsed in parse(source, for_kubectl=False):
         if isinstance(parsed, Unreadable):
-            span = source.line_span(parsed.offset)
-            if manifests.is_terraform_text(source.text) and not isinstance(parsed, NotRead):
-                raise InputError(f"{name}:{span.line}:{span.column}: this state or plan is not valid JSON")
-            remedy = f"; {parsed.fix}" if parsed.fix else ""
-            raise InputError(f"{name}:{span.line}:{span.column}: {parsed.message}{remedy}")
+            raise error_of(parsed, source)
         if not isinstance(parsed.value, dict):
             span = source.line_span(parsed.root().start)
-            raise InputError(f"{name}:{span.line}:{span.column}: expected a mapping of keys to values")
-        documents.append(_document(parsed, parsed.value, ()))
-    return documents
+            raise InputError(f"{span.file}:{span.line}:{span.column}: expected a mapping of keys to values")
+        yield _document(parsed, parsed.value, ())
+
+
+def error_of(fault: Unreadable, source: SourceText) -> InputError:
+    span = source.line_span(fault.offset)
+    if manifests.is_terraform_text(source.text) and not isinstance(fault, NotRead):
+        return InputError(f"{span.file}:{span.line}:{span.column}: this state or plan is not valid JSON")
+    remedy = f"; {fault.fix}" if fault.fix else ""
+    return InputError(f"{span.file}:{span.line}:{span.column}: {fault.message}{remedy}")
 
 
 def not_checked(span: Span, message: str, fix: str = "") -> DocumentStream:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from schedlint.documents.placeholders import substitutions
 from schedlint.documents.redaction import redact
+from schedlint.kube.refs import FieldPath
 
 
 class Span(NamedTuple):
@@ -65,7 +66,7 @@ class SourceText:
     def span(self, start: int, end: int) -> Span:
         first = self._written_offset(start, is_end=False)
         last = max(first, self._written_offset(end, is_end=True))
-        return Span(self.file, *self._position(first), *self._position(last))
+        return Span(self.file, *self.position(first), *self.position(last))
 
     def line_span(self, offset: int) -> Span:
         """From `offset` to the end of its line; past the last text, that text's line."""
@@ -74,6 +75,10 @@ class SourceText:
             offset = self.text.rfind("\n", 0, last) + 1
         end = self.text.find("\n", offset)
         return self.span(offset, len(self.text) if end < 0 else end)
+
+    def path_in_file(self, document_start: int, path: FieldPath) -> FieldPath:
+        """A field's path, which differs where the text is only a page of its file."""
+        return path
 
     def is_filled(self, start: int, end: int) -> bool:
         return any(variable.start <= end and start <= variable.end for variable in self._filled)
@@ -87,7 +92,7 @@ class SourceText:
             return variable.written_end + offset - variable.end
         return variable.written_end if is_end else variable.written_start
 
-    def _position(self, offset: int) -> tuple[int, int]:
+    def position(self, offset: int) -> tuple[int, int]:
         if self._line_starts is None:
             self._line_starts = [0, *accumulate(len(line) + 1 for line in self.written.split("\n"))]
         line = bisect_right(self._line_starts, offset)

@@ -40,7 +40,8 @@ class Field:
 
     def describe(self, message: str, on_key: bool = False) -> str:
         span = self.document.locate(self.path, on_key)
-        name = dotted((*self.document.prefix, *self.path))
+        parsed = self.document.parsed
+        name = dotted(parsed.source.path_in_file(parsed.start, (*self.document.prefix, *self.path)))
         return plain(f"{span.file}:{span.line}:{span.column}: {f'{name}: ' if name else ''}{message}")
 
     def error(self, message: str, on_key: bool = False) -> InputError:

@@ -1,22 +1,25 @@
 """Files to one cluster."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from schedlint.diagnostics.issue import InputError
 from schedlint.diagnostics.words import plain
-from schedlint.documents.reader import read_documents
 from schedlint.documents.typed_fields import Field
 from schedlint.inventory.clouds.table import instance_types
 from schedlint.inventory.draft import Draft
 from schedlint.inventory.formats import dumps
 from schedlint.inventory.formats.registry import read_into
+from schedlint.inventory.pages import read_in_pages
 from schedlint.inventory.providers import shows_cluster_autoscaler
 from schedlint.kube.cluster import Cluster, Version
 from schedlint.kube.labels import OS, WINDOWS_BUILD
 from schedlint.kube.nodes import Node
 from schedlint.kube.objects import Objects
 from schedlint.progress import Phase
+
+_MEGABYTE = 10**6
 
 
 def load_cluster(paths: Sequence[Path], version: Version | None = None) -> Cluster:
@@ -32,13 +35,7 @@ def load_origins(paths: Sequence[Path]) -> Mapping[tuple[str, str], Field]:
 def _merged(paths: Sequence[Path]) -> Draft:
     draft = Draft()
     for path in {Path(path).absolute(): path for path in paths}.values():
-        with Phase(f"reading {path}"):
-            documents = read_documents(path)
-        if not documents:
-            raise InputError(plain(f"{path}: the inventory is empty"))
-        for document in documents:
-            for item in dumps.unpack(document, {}):
-                read_into(draft, Field.root(item))
+        _read_file(Path(path), draft)
     if not draft.nodes and not draft.node_pools:
         raise InputError(
             f"{plain(', '.join(map(str, paths)))}: the inventory has no nodes; "
@@ -49,6 +46,18 @@ def _merged(paths: Sequence[Path]) -> Draft:
 
         add_running_pods(draft)
     return draft
+
+
+def _read_file(path: Path, draft: Draft) -> None:
+    document, total = None, 0
+    with suppress(OSError, ValueError):  # reading it will say what is wrong
+        total = path.stat().st_size
+    with Phase(f"reading {path}", total // _MEGABYTE, " MB") as phase:
+        for document in read_in_pages(path, lambda size: phase.reach(size // _MEGABYTE)):
+            for item in dumps.unpack(document, {}):
+                read_into(draft, Field.root(item))
+    if document is None:
+        raise InputError(plain(f"{path}: the inventory is empty"))
 
 
 def _with_build(node: Node) -> Node:

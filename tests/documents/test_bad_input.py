@@ -32,7 +32,7 @@ def test_input_past_a_limit_is_refused_by_name(project, text, limit):
 
 def test_a_huge_file_is_refused_unread(project):
     os.truncate(project.write("huge.yaml", HEAD), MAX_FILE_BYTES + 1)
-    assert "limit of 4 GiB" in project.check("huge.yaml").one("not-checked")["message"]
+    assert "limit of 1 GiB" in project.check("huge.yaml").one("not-checked")["message"]
 
 
 def test_empty_and_binary_files_are_listed(project):

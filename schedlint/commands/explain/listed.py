@@ -9,8 +9,8 @@ from schedlint.analysis.scenario import Scenario
 from schedlint.api.fields import mapping
 from schedlint.controlplane.existing import root_owner
 from schedlint.diagnostics.issue import InputError
-from schedlint.documents.reader import read_documents
 from schedlint.inventory.formats.dumps import unpack
+from schedlint.inventory.pages import read_in_pages
 from schedlint.kube.objects import Objects
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.workloads import Workload
@@ -44,7 +44,7 @@ def listed_subject(ref: ObjectRef, analysis: Analysis) -> Listed:
 def where_listed(ref: ObjectRef, files: Sequence[str]) -> tuple[str, int]:
     """The file and line of its name. Of an owner that only its pods name, the start of the first file."""
     for file in filter(isfile, reversed(files)):  # a pipe cannot be read again
-        for item in (item for document in read_documents(file) for item in unpack(document, {})):
+        for item in (item for document in read_in_pages(file) for item in unpack(document, {})):
             metadata = mapping(item.data.get("metadata"))
             if (item.data.get("kind"), metadata.get("namespace") or "default", metadata.get("name")) == ref:
                 span = item.locate(("metadata", "name"))

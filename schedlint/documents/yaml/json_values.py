@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import math
+import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from schedlint.documents.faults import MAX_NESTING, Unreadable, too_deep
@@ -40,6 +43,24 @@ def build_json(text: str, start: int) -> tuple[Any, list[FieldPath], int]:
     return value, [(*at, key) for at, held in walk(value) if id(held) in repeated for key in repeated[id(held)][0]], end
 
 
+def json_items(text: str, start: int) -> Iterator[tuple[Any, int]]:
+    """The items of a List from `start`, each with the offset after its comma, while they have one. Raises NotRead."""
+    decoder = json.JSONDecoder(parse_float=_number, parse_constant=_number)
+    opening, comma = re.compile(r"[ \t\n]*(?=\{)"), re.compile(r"[ \t\n]*,(?=[ \t\n]*\{)")
+    while opened := opening.match(text, start):
+        try:
+            item, end = decoder.raw_decode(text, opened.end())
+        except RecursionError:
+            raise too_deep(opened.end()) from None
+        except ValueError:
+            return
+        if _is_too_deep([[item]]):
+            raise too_deep(opened.end())
+        if not (followed := comma.match(text, end)):
+            return
+        yield item, (start := followed.end())
+
+
 def _number(text: str) -> int | float:
     if not math.isfinite(number := float(text)):
         raise ValueError(text)
@@ -49,12 +70,7 @@ def _number(text: str) -> int | float:
 def _is_too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(MAX_NESTING):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) is dict or type(child) is list
-        ]
-        if not level:
+        # Of lists and dicts these are the values, and they come ten times faster than from a loop.
+        if not (level := gc.get_referents(*level)):
             return False
-    return True
+    return any(isinstance(child, dict | list) for child in level)

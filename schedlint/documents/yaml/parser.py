@@ -210,12 +210,14 @@ def build_list(text: str) -> dict[str, Any]:
     items = value["items"] = []
     while start < end:
         stop = text.find("\n- ", start, end) + 1 or end
-        items += _items(_ITEMS + text[start:stop])
+        items += list_items(text[start:stop])
         start = stop
     return value
 
 
-def _items(text: str) -> list[Any]:
+def list_items(entries: str) -> list[Any]:
+    """Some entries of a List, by themselves. Raises NotSimple if they may read otherwise in their place."""
+    text = _ITEMS + entries
     try:
         value = build_simple(text)
     except NotSimple:
@@ -233,6 +235,6 @@ def _by_parser(text: str) -> Any:
         built = build(text)
     except Unreadable:
         raise NotSimple from None
-    if built.duplicates or built.has_aliases or built.ignored_from is not None or "\n..." in text:
+    if built.duplicates or built.has_anchors or built.ignored_from is not None or "\n..." in text:
         raise NotSimple
     return built.value

@@ -30,7 +30,7 @@ class Built(NamedTuple):
     value: Any
     duplicates: list[FieldPath]
     ignored_from: int | None = None
-    has_aliases: bool = False
+    has_anchors: bool = False
 
 
 def build(text: str) -> Built:
@@ -49,7 +49,7 @@ def build(text: str) -> Built:
     except YAMLError:
         is_whole = False
     ignored_from = None if is_whole else len(text) - len(text[end:].lstrip())
-    return Built(value, builder.duplicates, ignored_from, has_aliases=builder.aliased > 0)
+    return Built(value, builder.duplicates, ignored_from, has_anchors=bool(builder.anchors))
 
 
 def key_of(event: Any) -> Any:

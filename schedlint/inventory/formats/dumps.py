@@ -84,7 +84,9 @@ def _add_node(node: Node, root: Field, draft: Draft) -> None:
     if node.taints:
         root["spec"]["taints"].taints()  # refuses a taint that has no key or no known effect
     metadata = root["metadata"]
-    draft.add_node(with_provider_facts(node, metadata["annotations"].mapping()), metadata["name"])
+    # The draft keeps where the name stands, which must not keep all of the node's fields.
+    place = Field(Document(root.document.parsed, {}, root.document.prefix), metadata["name"].path, node.name)
+    draft.add_node(with_provider_facts(node, metadata["annotations"].mapping()), place)
     draft.dumped.add(node.name)
 
 

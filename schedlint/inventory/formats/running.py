@@ -18,7 +18,7 @@ def add_running_pods(draft: Draft) -> None:
     for node in draft.nodes.values():
         if not node.standby:
             pools.setdefault(node.pool, []).append(node.name)
-    total = 0
+    _refuse_too_many(draft.running, pools)
     for entry in draft.running:
         owner = _owner(entry["workload"], draft)
         draft.claim("the placement of", owner.ref.id, entry["workload"])
@@ -30,12 +30,17 @@ def add_running_pods(draft: Draft) -> None:
             if pool.value not in pools and ("pool", pool.value) not in draft.origins:
                 raise _unknown(pool, "pool", list(pools))
             nodes += pools.get(pool.value, ())
-        total += len(nodes)
-        if total > MAX_RUNNING_PODS:
-            raise entry.error(f"this makes {total:,} running pods; the limit is {MAX_RUNNING_PODS:,}")
         for index, name in enumerate(nodes):
             pod = _pod(owner, index, name)
             draft.objects[pod.ref] = pod
+
+
+def _refuse_too_many(entries: list[Field], pools: dict[str, list[str]]) -> None:
+    total = 0
+    for entry in entries:
+        total += len(entry["nodes"].value or ()) + sum(len(pools.get(pool.value, ())) for pool in entry["pools"])
+        if total > MAX_RUNNING_PODS:
+            raise entry.error(f"this makes {total:,} running pods; the limit is {MAX_RUNNING_PODS:,}")
 
 
 def _owner(field: Field, draft: Draft) -> Workload:

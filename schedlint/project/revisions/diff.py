@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from filecmp import cmp
 from os.path import basename, isfile, join, lexists, relpath
-from pathlib import Path
 
 from schedlint.documents.files import readable_text
 from schedlint.project.revisions.checkout import RevisionCopy
@@ -24,7 +24,7 @@ class RevisionDiff:
     def is_same(self, file: str) -> bool:
         if file not in self._same:
             old = self._base.path_of(file)
-            self._same[file] = isfile(file) and isfile(old) and Path(file).read_bytes() == Path(old).read_bytes()
+            self._same[file] = isfile(file) and isfile(old) and cmp(file, old, shallow=False)
         return self._same[file]
 
     def hunks(self, file: str) -> list[range]:
