@@ -1,6 +1,6 @@
 """Moves a new finding to the line that the change touched, where one is its cause."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 
@@ -9,7 +9,7 @@ from schedlint.api.reader import Manifest
 from schedlint.diagnostics.finding import Finding, Position, Positions
 from schedlint.documents.document import lines_of
 from schedlint.documents.text import Span
-from schedlint.kube.refs import FieldPath, ObjectRef
+from schedlint.kube.refs import FieldPath
 from schedlint.project.findings import position
 from schedlint.project.revisions.diff import RevisionDiff
 
@@ -39,8 +39,9 @@ _OF_ANY_SHORTFALL = (*_ROOM, "affinity", "topologySpreadConstraints", "strategy"
 class TouchedLines:
     """For the findings of one target."""
 
-    def __init__(self, diff: RevisionDiff, old: Mapping[ObjectRef, Manifest], inventory: tuple[str, ...]) -> None:
-        self._old, self._inventory, self._hunks = old, inventory, cache(diff.hunks)
+    def __init__(self, diff: RevisionDiff, old: Iterable[Manifest], inventory: tuple[str, ...]) -> None:
+        self._old = {manifest.ref: manifest for manifest in old}
+        self._inventory, self._hunks = inventory, cache(diff.hunks)
 
     def pointed(self, finding: Finding, analysis: Analysis | None) -> Finding:
         own = finding.positions.get()
