@@ -10,12 +10,15 @@ SCORING_EFFORT = 10_000
 SCORING_EFFORT_IN_DETAIL = 1_000_000
 SCORING_EFFORT_WHEN_TIGHT = 150_000
 SCORING_EFFORT_OF_A_TINY_CLUSTER = 400
+EFFORT_A_POD = 10  # what placing one costs besides its scores
 MOST_OTHER_ORDERS = 24
 MOST_PODS_INTERLEAVED = 4_000
 MOST_NODE_ALTERNATIVES = 256  # of one pod's node terms and volumes, that a NodePool is asked about
 
 # Disruptions
 MOST_DRAINS = 300  # on one placement
+MOST_RACES, RACES_WITH_ROOM = 96, 8  # orders in which the updates and new workloads of one apply are run
+RACE_EFFORT = 15_000  # in nodes scored for all of those
 MOST_SKEW_EFFORT = 400  # replicas times nodes, for an update to be tried with several tie-breaks
 
 # Proofs

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from schedlint.analysis.at_apply import shortfalls_at_apply
-from schedlint.analysis.at_growth import shortfall_at_rollout, shortfall_at_scale_up
+from schedlint.analysis.at_growth import shortfall_at_scale_up, shortfalls_at_rollout, shortfalls_in_races
 from schedlint.analysis.at_outage import shortfalls_at_drain, shortfalls_at_node_loss
 from schedlint.analysis.scenario import Scenario
 from schedlint.analysis.shortfall import Shortfall
@@ -57,9 +57,13 @@ class Analysis:
         )
         if absent := self.scenario.absent_meshes:
             cluster = cluster._replace(sidecars={**cluster.sidecars, **dict.fromkeys(absent, False)})
-        plane = ControlPlane(self.objects, cluster, doubts, peak=self.scenario.peak)
+        if self.scenario.removed:
+            cluster = cluster._replace(removed=self.scenario.removed)
+        partly_up = Objects.of(self.scenario.earlier[ref].value for ref in self.scenario.partly_up)
+        build = partial(ControlPlane, self.objects, cluster, doubts, peak=self.scenario.peak, partly_up=partly_up)
+        plane = build()
         if self.cluster and plane.quotas.limited and (stuck := stuck_stateful_sets(plane, self._effort)):
-            return ControlPlane(self.objects, cluster, doubts, peak=self.scenario.peak, stuck=stuck)
+            return build(stuck=stuck)
         return plane
 
     @cached_property
@@ -118,8 +122,16 @@ class Analysis:
     def _short(self) -> set[PodSet]:
         return {pod_set for shortfall in self.shortfalls for pod_set in shortfall.pod_sets}
 
-    def at_rollout(self, pod_set: PodSet) -> Shortfall | None:
-        return shortfall_at_rollout(pod_set, self._short, self.prover)
+    @cached_property
+    def in_races(self) -> dict[PodSet, Shortfall]:
+        """For each workload that has room in the end state, how it can lose it on the way there."""
+        earlier = self.scenario.earlier
+        were_down = {pod_set.ref for pod_set in self.pod_sets if not pod_set.update and pod_set.ref in earlier}
+        return shortfalls_in_races(were_down, self._short, self.applied)
+
+    def at_rollout(self, pod_set: PodSet) -> list[Shortfall]:
+        raced = self.in_races.get(pod_set) if pod_set.is_rolled else None
+        return shortfalls_at_rollout(pod_set, raced, self._short, self.prover)
 
     def at_scale_up(self, pod_set: PodSet, replicas: int) -> Shortfall | None:
         return shortfall_at_scale_up(pod_set, replicas, self._short, self.prover)

@@ -105,7 +105,7 @@ class _Triage:
         elif has_others and short < replicas_in(pending_pods) and self._applied.sample > 1:
             short, diagnosis = self._alone(pod_set, pending_pods, self._applied.sample)
         if pod_set.runs_already and not pod_set.bound_nodes:
-            doubt = "the inventory has this workload without its pods, which may have been placed long ago"
+            doubt = "this workload runs already, and its pods may have been placed long ago"
             certainty = certainty.doubting(doubt)
         self._open(pod_set, certainty, alone=(short, diagnosis))
 

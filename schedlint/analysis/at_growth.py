@@ -5,26 +5,59 @@ from operator import attrgetter
 
 from schedlint.analysis.shortfall import Occasion, Shortfall
 from schedlint.controlplane.pod_set import PendingPods, PodSet
+from schedlint.kube.refs import ObjectRef
 from schedlint.proofs.certainty import UNPROVED, Certainty
 from schedlint.proofs.growth import pods_that_must_join, prove_no_room, prove_over_quota
 from schedlint.proofs.prover import Prover
-from schedlint.proofs.update import prove_stalled_update
+from schedlint.proofs.update import prove_stalled_update, prove_update_over_quota
 from schedlint.simulation.apply import ApplyResult
 from schedlint.simulation.disruptions.rollout import Stop, next_update, pending_beside_old_pods, scale_up, this_update
 from schedlint.simulation.placement import Placement
 
 
-def shortfall_at_rollout(pod_set: PodSet, short: Container[PodSet], prover: Prover) -> Shortfall | None:
-    """This update where it stalls, else the next."""
+def shortfalls_at_rollout(
+    pod_set: PodSet, raced: Shortfall | None, short: Container[PodSet], prover: Prover
+) -> list[Shortfall]:
+    """This update where it stalls, by itself or `raced` by others, and the next where that says more."""
     applied = prover.applied
-    this = _shortfall_at_update(pod_set, short, prover)
+    this = _shortfall_at_update(pod_set, short, prover) or raced
     if (this and this.certainty.is_certain) or not (stops := _stops(applied, pod_set, next_update)):
-        return this
+        return [this] if this else []
     certainty = _certainty(pod_set, pods_that_must_join(pod_set, stops[0], applied), *stops, short, prover)
-    is_now = pod_set.runs_already and pod_set.has_new_template
-    if this and not certainty.is_certain:
-        return this
-    return _shortfall("update" if is_now else "rollout", pod_set, 1, stops[0], certainty)
+    if pod_set.is_rolled and not pod_set.predecessors:  # this one is like the next
+        return [_shortfall("update", pod_set, 1, stops[0], certainty)]
+    later = _shortfall("rollout", pod_set, 1, stops[0], certainty)
+    if this and certainty.is_certain:
+        return [this, later]
+    return [this or later]
+
+
+def shortfalls_in_races(
+    standing: Container[ObjectRef], short: Container[PodSet], applied: ApplyResult
+) -> dict[PodSet, Shortfall]:
+    """The workloads that can lose their room while others of the same apply move. Those `standing` do not."""
+    plane = applied.plane
+    if plane.cluster.node_pools or not any(pod_set.is_rolled for pod_set in plane.scheduled):
+        return {}
+    racers = [
+        pod_set
+        for pod_set in plane.scheduled
+        if pod_set.is_rolled or not (pod_set.runs_already or pod_set.is_changed or pod_set.ref in standing)
+        if not (pod_set.bound_nodes or pod_set.is_blue_green or pod_set.workload.finishes)
+    ]
+    if len(racers) < 2:
+        return {}
+    from schedlint.simulation.disruptions.race import lost_races
+
+    found = {}
+    for loser, stop in lost_races(racers, applied).items():
+        reach = plane.reachable(loser.pod)
+        rivals = tuple(other for other in racers if other is not loser and plane.reachable(other.pod) & reach)
+        if rivals and loser not in short:
+            during: Occasion = "update" if loser.is_rolled else "apply"
+            shortfall = _shortfall(during, loser, 1, stop, UNPROVED._replace(in_every_order=False))
+            found[loser] = shortfall._replace(competitors=rivals)
+    return found
 
 
 def _shortfall_at_update(pod_set: PodSet, short: Container[PodSet], prover: Prover) -> Shortfall | None:
@@ -33,10 +66,13 @@ def _shortfall_at_update(pod_set: PodSet, short: Container[PodSet], prover: Prov
     if not (has_old_pods and (stops := _stops(prover.applied, pod_set, this_update))):
         return None
     (stop, always), certainty = stops, UNPROVED
-    if always and stop.diagnosis:
+    # Without an update, not all of its old pods came up, and which did is not known.
+    if always and stop.diagnosis and pod_set.update:
         waiting = pending_beside_old_pods(pod_set, prover.applied.main)
         if all(prover.plane.pod_set_of[pending.pod].from_manifests for pending in waiting):
             certainty = prove_stalled_update(pod_set, short, prover)
+    elif always and stop.quota and pod_set.update:
+        certainty = prove_update_over_quota(pod_set, stop.quota, prover)
     return _shortfall("update", pod_set, 1, stop, certainty._replace(in_every_order=always))
 
 

@@ -9,7 +9,7 @@ from schedlint.api.fields import Data
 from schedlint.api.kinds.registry import kind_named
 from schedlint.api.operators.children import Children
 from schedlint.api.reader import Manifest
-from schedlint.api.replacement import is_made_anew
+from schedlint.api.replacement import is_made_anew, is_named_by_revision
 from schedlint.controlplane.existing import listed_daemon_requests, root_owner
 from schedlint.diagnostics.issue import Issue
 from schedlint.documents.document import Document
@@ -25,7 +25,7 @@ from schedlint.kube.workloads import Workload
 def _replaces(new: Manifest, old: Data, is_manifest: bool) -> bool:
     """Whether its tool deletes the old object, where another would update it."""
     data = new.document.data
-    if is_made_anew(data):
+    if is_made_anew(data) or is_named_by_revision(new.document):
         return True
     if not new.is_forced:
         return False
@@ -44,6 +44,8 @@ class Scenario(NamedTuple):
     absent_meshes: tuple[str, ...] = ()  # those that are taken to inject nothing
     peak: bool = False  # every autoscaler is at its maximum
     earlier: Mapping[ObjectRef, Manifest] = NOTHING  # what these manifests update, where the inventory lacks it
+    removed: frozenset[ObjectRef] = frozenset()  # what the earlier revision declares, and nothing does now
+    partly_up: tuple[ObjectRef, ...] = ()  # those of `earlier` that may have had Pending pods beside running ones
 
     def after(self, earlier: Scenario) -> Scenario:
         """As a change to an earlier scenario, whose accepted objects run. What the inventory holds wins."""
@@ -57,7 +59,8 @@ class Scenario(NamedTuple):
         # A Node among the manifests only patches the inventory's.
         values = (old.value for old in running.values() if not isinstance(old.value, Node))
         cluster = self.cluster and self.cluster._replace(objects=Objects.of((*held, *values)))
-        return self._replace(cluster=cluster, earlier=running)
+        removed = frozenset(earlier.manifests.keys() - self.manifests.keys())
+        return self._replace(cluster=cluster, earlier=running, removed=removed)
 
     def without_replaced(self) -> Scenario:
         """Without the inventory's workloads that these manifests delete and create again, and their pods."""

@@ -1,6 +1,10 @@
 """Objects that are deleted and created again, where others are updated."""
 
+import re
+
 from schedlint.api.fields import Data, mapping, text
+from schedlint.documents.document import Document
+from schedlint.documents.files import readable_text
 
 
 def is_hook(annotations: Data) -> bool:
@@ -18,6 +22,16 @@ def is_made_anew(data: Data) -> bool:
     return (
         not metadata.get("name") or is_hook(annotations) or {"Force=true", "Replace=true"} <= _sync_options(annotations)
     )
+
+
+def is_named_by_revision(document: Document) -> bool:
+    """Whether a chart puts its release's revision in a Job's or Pod's name. `helm template` always gives it 1."""
+    name = text(mapping(document.data.get("metadata")).get("name"))
+    if not (document.from_helm and document.data.get("kind") in ("Job", "Pod") and "1" in name):
+        return False
+    template = readable_text(document.file)
+    # A helper template, or a packed dependency, hides how the name is made.
+    return ".Release.Revision" in template or (name.endswith("-1") and not re.search(r"name:.*-1\b", template))
 
 
 def is_forced(data: Data) -> bool:

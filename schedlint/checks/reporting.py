@@ -80,6 +80,6 @@ def for_update(issue: Issue, pod_set: PodSet, message: str | None = None) -> Iss
         outcome="rollout-stalls",
         notes=(
             *issue.notes,
-            f"by the inventory it has {counted(update.existing, 'pod')} already, which this does not stop",
+            f"it has {counted(update.existing, 'pod')} already, which this does not stop",
         ),
     )

@@ -14,7 +14,7 @@ from schedlint.controlplane.existing import RunningPods, root_owner, running_pod
 from schedlint.controlplane.operated import makes, with_operators_as_owners
 from schedlint.controlplane.pod_factory import PodFactory
 from schedlint.controlplane.pod_set import PendingPods, PodSet
-from schedlint.controlplane.updates import as_update, with_node_pools, with_updated_nodes
+from schedlint.controlplane.updates import after_partly_up, as_update, with_node_pools, with_updated_nodes
 from schedlint.kube.cluster import Cluster
 from schedlint.kube.governance import DisruptionBudget
 from schedlint.kube.nodes import Node, NodeClass, NodeOverlay, NodePool
@@ -40,7 +40,8 @@ class ControlPlane:
     """Every pod set that the manifests and the cluster make. Without an inventory the cluster has no nodes.
 
     `doubts` has, for an object of the manifests, what its readers assumed. At the `peak`, every autoscaler is at its
-    maximum. `stuck` has the number of pods made by each StatefulSet that waits for a Pending one.
+    maximum. `stuck` has the number of pods made by each StatefulSet that waits for a Pending one. `partly_up`
+    has earlier versions of workloads, of whose pods only those run that found room.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class ControlPlane:
         *,
         peak: bool = False,
         stuck: Mapping[PodSetKey, int] = NOTHING,
+        partly_up: Objects | None = None,
     ) -> None:
         cluster = with_node_pools(cluster, manifests)
         cluster = cluster._replace(objects=with_operators_as_owners(cluster.objects, manifests))
@@ -60,6 +62,8 @@ class ControlPlane:
         self.objects = self.state.objects
         factory, running = PodFactory(self.state, peak=peak), running_pods(cluster.objects, self.nodes)
         applied = list(self._applied(factory, running))
+        if partly_up:
+            applied = list(after_partly_up(applied, partly_up, factory))
         displaced = running_pods(cluster.objects, NodeIndex(cluster.retired)) if cluster.retired else {}
         listed = {**running, **{root: [*running.get(root, ()), *groups] for root, groups in displaced.items()}}
         existing = list(self._existing(factory, running, listed))

@@ -39,7 +39,7 @@ class PodFactory:
             if workload.claim_templates:
                 self._volumes.declare_templates(workload, min(workload.replicas, MOST_DISTINCT_REPLICAS))
 
-    def create(self, workload: Workload, *, from_manifests: bool) -> PodSet:
+    def create(self, workload: Workload, *, from_manifests: bool, revision: int = 1) -> PodSet:
         """The inventory's workloads were admitted before the manifests came."""
         scaler, scalable = self._autoscalers.get(workload.ref), [workload]
         if scaler and workload.child and (owner := self._state.objects.get(CustomResource, workload.ref)):
@@ -54,7 +54,7 @@ class PodFactory:
 
         pods = chain.admit(pods, self._state if from_manifests else self._earlier)
         created = 0 if pods.issues and has_error(pods.issues) else pods.desired
-        pods = self._with_replicas(pods, created)
+        pods = self._with_replicas(pods, created, revision)
         pods = with_blind_spots(self._operators.noted(pods), self._state, self._selectors)
         return with_kubelet_refusals(pods, self._state.nodes)
 
@@ -85,7 +85,9 @@ class PodFactory:
 
     def predecessors(self, earlier: Workload | None, running: Sequence[RunningPods]) -> list[PodSet]:
         """The pods that an update replaces. They take no part in the apply, so none counts as created."""
-        found = list(map(self.adopt, running)) or ([self.create(earlier, from_manifests=False)] if earlier else [])
+        found = list(map(self.adopt, running))
+        if earlier and not found:
+            found = [self.create(earlier, from_manifests=False, revision=0)]
         return [pods._replace(created=0) for pods in found]
 
     def _pod(self, workload: Workload, spec: PodSpec, labels: dict[str, str]) -> Pod:
@@ -96,28 +98,28 @@ class PodFactory:
         self._selectors.resolve(pod, workload)
         return pod
 
-    def _with_replicas(self, pods: PodSet, created: int) -> PodSet:
+    def _with_replicas(self, pods: PodSet, created: int, revision: int) -> PodSet:
         """Give a pod of its own to each replica, and to the next revision, only where a rule can see a difference."""
         workload, spec = pods.workload, pods.spec
         taken = keys_taken_from_pod(spec)
         numbered = workload.controller == "StatefulSet" or workload.indexed
         by_label = numbered and any(key in taken or key in self._selectors.selected_keys for key in PER_POD_KEYS)
         if by_label or spec.volumes or workload.claim_templates:
-            pods = self._told_apart(pods, by_label=by_label)
-        replicas, revised = pods.pods or (self._pod(workload, spec, pod_labels(workload)),), None
+            pods = self._told_apart(pods, revision, by_label=by_label)
+        replicas, revised = pods.pods or (self._pod(workload, spec, pod_labels(workload, revision=revision)),), None
         if len(replicas) == 1 and taken.intersection(REVISION_KEYS):
-            revised = self._pod(workload, spec, pod_labels(workload, revision=2))
+            revised = self._pod(workload, spec, pod_labels(workload, revision=revision + 1))
             revised.claims = replicas[0].claims
         return pods._replace(created=created, pods=replicas, revised_pod=revised)
 
-    def _told_apart(self, pods: PodSet, *, by_label: bool) -> PodSet:
+    def _told_apart(self, pods: PodSet, revision: int, *, by_label: bool) -> PodSet:
         workload, replicas = pods.workload, []
         most = max(pods.desired, pods.autoscaler.maximum if pods.autoscaler else 0)
         issues: dict[FieldPath, Issue] = {}
         doubts: list[str] = []
         for position in range(min(most + 1, MOST_DISTINCT_REPLICAS)):
             resolved = self._volumes.resolve(workload, position)
-            replicas.append(self._pod(workload, pods.spec, pod_labels(workload, position=position)))
+            replicas.append(self._pod(workload, pods.spec, pod_labels(workload, revision=revision, position=position)))
             replicas[-1].claims = tuple(resolved.claims)
             if position < max(1, pods.desired):
                 issues |= {issue.at.path: issue for issue in resolved.issues if issue.at.path not in issues}

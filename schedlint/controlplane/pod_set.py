@@ -147,6 +147,12 @@ class PodSet(NamedTuple):
         return bool(old and new and old.template() != new.template())
 
     @property
+    def is_rolled(self) -> bool:
+        """Whether applying it makes its controller replace the pods that run."""
+        has_pods = self.update is not None and self.update.existing > 0
+        return bool(self.predecessors) or (has_pods and self.is_updated_in_place and self.has_new_template)
+
+    @property
     def stays_whole(self) -> bool:
         return self.update is not None and self.update.stays_whole
 
@@ -209,6 +215,16 @@ def all_replicas(pod_set: PodSet, nodes: NodeIndex) -> list[PendingPods]:
         return pod_set.replicas()
     wanted = pod_set.daemon_nodes & ~nodes.standby
     return [PendingPods(pod_set.pod, wanted.bit_count(), wanted)] if wanted else []
+
+
+def one_by_one(pending_pods: Iterable[PendingPods]) -> list[PendingPods]:
+    singles = []
+    for pending in pending_pods:
+        if pending.pod.pinned:
+            singles += [PendingPods(pending.pod, 1, 1 << node) for node in members(pending.within)]
+        else:
+            singles += [pending._replace(replicas=1)] * pending.replicas
+    return singles
 
 
 def replicas_in(pending_pods: Iterable[PendingPods]) -> int:

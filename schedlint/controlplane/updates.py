@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from schedlint.controlplane.controllers.workloads import wanted_replicas
 from schedlint.controlplane.existing import RunningPods
+from schedlint.controlplane.pod_factory import PodFactory
 from schedlint.controlplane.pod_set import PodSet, Update
 from schedlint.kube.cluster import Cluster
 from schedlint.kube.nodes import Node, NodePool
@@ -79,6 +80,17 @@ def as_update(pods: PodSet, earlier: Workload | None, running: Sequence[RunningP
         created=pods.desired if stays_whole and not changed else pods.created,
     )
     return _with_bound_nodes(pods, running) if running and pods.created and not changed else pods
+
+
+def after_partly_up(applied: Iterable[PodSet], earlier: Objects, factory: PodFactory) -> Iterator[PodSet]:
+    """Such a workload is judged as if it were new, but the old pods that did come up can be in its way."""
+    before = {workload.key: workload for workload in earlier.all(Workload)}
+    for pods in applied:
+        workload, old = pods.workload, before.get(pods.workload.key)
+        if old and pods.is_updated_in_place and not _is_unchanged(old, workload.spec, workload):
+            yield pods._replace(predecessors=factory.predecessors(old, ()))
+        else:
+            yield pods
 
 
 def _is_unchanged(running: Workload, spec: PodSpec, workload: Workload) -> bool:

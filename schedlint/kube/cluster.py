@@ -81,6 +81,7 @@ class Cluster(NamedTuple):
     counted_pools: Mapping[str, tuple[Node, tuple[str, ...]]] = NOTHING  # each one's pattern of a node, and its zones
     prices: Mapping[str, float] = NOTHING  # of one node, by instance type or pool
     retired: tuple[Node, ...] = ()  # taken away by a what-if; the pods that are listed on them need another node
+    removed: frozenset[ObjectRef] = frozenset()  # what the change that is judged takes out of the manifests
 
     def with_nodes(self, nodes: tuple[Node, ...]) -> "Cluster":
         kept = {node.name for node in nodes}

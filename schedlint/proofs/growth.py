@@ -37,7 +37,7 @@ def bystanders_of(pod_set: PodSet, short: Container[PodSet], prover: Prover) -> 
     return {
         other: all_replicas(other, plane.nodes)
         for other in (plane.scheduled if len(plane.scheduled) <= MOST_BYSTANDERS else ())
-        if other is not pod_set and other not in short and _keeps_its_room(other, prover)
+        if other is not pod_set and other not in short and keeps_its_room(other, prover)
     }
 
 
@@ -46,7 +46,7 @@ def _may_shrink(pod_set: PodSet) -> bool:
     return scaler is not None and (scaler.may_idle or scaler.minimum < pod_set.desired)
 
 
-def _keeps_its_room(pod_set: PodSet, prover: Prover) -> bool:
+def keeps_its_room(pod_set: PodSet, prover: Prover) -> bool:
     return prover.assumptions.is_dependable(pod_set) and not (
         _may_shrink(pod_set) or pod_set.is_changed or prover.has_drifted(pod_set)
     )

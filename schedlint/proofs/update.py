@@ -2,11 +2,12 @@
 
 from collections.abc import Container, Iterator
 
-from schedlint.controlplane.pod_set import PendingPods, PodSet, all_replicas
+from schedlint.controlplane.admission.resource_quota import Charge, QuotaEntry
+from schedlint.controlplane.pod_set import PendingPods, PodSet, all_replicas, replicas_in
 from schedlint.diagnostics.issue import has_error
 from schedlint.proofs.certainty import UNPROVED, Certainty
-from schedlint.proofs.growth import bystanders_of
-from schedlint.proofs.problem import Problem
+from schedlint.proofs.growth import bystanders_of, keeps_its_room
+from schedlint.proofs.problem import Problem, Proof
 from schedlint.proofs.prover import Prover
 from schedlint.scheduler.plugins.pod_topology_spread import spreads
 
@@ -27,6 +28,30 @@ def prove_stalled_update(pod_set: PodSet, short: Container[PodSet], prover: Prov
             if pod_set in certainty.members:
                 return certainty
     return UNPROVED
+
+
+def prove_update_over_quota(pod_set: PodSet, entry: QuotaEntry, prover: Prover) -> Certainty:
+    """Only the pods that run already, and stay as they are, count beside its own."""
+    plane, (old, *others) = prover.plane, pod_set.predecessors
+    is_known = not (others or old.unknowns or has_error(old.issues) or pod_set.is_daemon)
+    if not is_known or plane.state.arrives_late(entry.quota, pod_set.ref):
+        return UNPROVED
+    _, _, old_cost, new_cost = next(share for share in plane.quotas.shares(pod_set, [old]) if share.entry is entry)
+    free = entry.hard - sum(charge.total for charge in entry.charges if _stays(charge, pod_set, prover))
+    if old_cost * old.desired > free or prover.assumptions.is_removable(old):
+        return UNPROVED
+    for stage in _stages(pod_set, old, prover):
+        staying = old.desired if old.bound_nodes else replicas_in(stage[old])
+        if staying * old_cost + replicas_in(stage[pod_set]) * new_cost > free:
+            return Certainty(Proof("quota", (pod_set,)), (*pod_set.doubts, *old.doubts))
+    return UNPROVED
+
+
+def _stays(charge: Charge, subject: PodSet, prover: Prover) -> bool:
+    other = charge.pod_set
+    if other is None or other is subject:
+        return False
+    return (other.runs_already or not other.from_manifests) and keeps_its_room(other, prover)
 
 
 def _stages(pod_set: PodSet, old: PodSet, prover: Prover) -> Iterator[Problem]:

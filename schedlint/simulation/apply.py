@@ -7,8 +7,9 @@ from functools import cached_property
 from itertools import zip_longest
 
 from schedlint.controlplane.plane import ControlPlane
-from schedlint.controlplane.pod_set import PendingPods, PodSet, bind_running, replicas_in, unbound_replicas
+from schedlint.controlplane.pod_set import PendingPods, PodSet, bind_running, one_by_one, replicas_in, unbound_replicas
 from schedlint.effort import (
+    EFFORT_A_POD,
     MOST_OTHER_ORDERS,
     MOST_PODS,
     MOST_PODS_INTERLEAVED,
@@ -24,23 +25,12 @@ from schedlint.simulation.placement import Placement
 from schedlint.simulation.queue import SchedulingQueue
 
 _SAMPLE_WHEN_TIGHT = 4
-_EFFORT_A_POD = 10
 _TIGHT_PERCENT = 85
 
 
 def _usual_order(pod_set: PodSet) -> tuple[bool, bool, int, bool]:
     pod = pod_set.pod
     return not pod.spec.node_name, pod_set.workload.finishes, -pod.priority, not pod.pinned
-
-
-def _one_by_one(pending_pods: Sequence[PendingPods]) -> list[PendingPods]:
-    singles = []
-    for pending in pending_pods:
-        if pending.pod.pinned:
-            singles += [PendingPods(pending.pod, 1, 1 << node) for node in members(pending.within)]
-        else:
-            singles += [pending._replace(replicas=1)] * pending.replicas
-    return singles
 
 
 def try_later(pod_set: PodSet, placement: Placement) -> None:
@@ -120,8 +110,8 @@ class ApplyResult:
         """Placements with other orders and tie-breaks: file order does not fix scheduling order."""
         effort = max(1, self._pods) * min(self.sample, max(1, len(self.plane.nodes.nodes)))
         if self._tight:
-            count = SCORING_EFFORT_WHEN_TIGHT // (effort + _EFFORT_A_POD * self._pods)
-            count = count or int(not self.main.pending and self._pods * _EFFORT_A_POD <= SCORING_EFFORT_WHEN_TIGHT)
+            count = SCORING_EFFORT_WHEN_TIGHT // (effort + EFFORT_A_POD * self._pods)
+            count = count or int(not self.main.pending and self._pods * EFFORT_A_POD <= SCORING_EFFORT_WHEN_TIGHT)
         else:
             count = MOST_OTHER_ORDERS if effort <= SCORING_EFFORT_OF_A_TINY_CLUSTER else 0
         if self._pods <= 1 or not count:
@@ -144,7 +134,7 @@ class ApplyResult:
             return [pending for pending_pods in queues for pending in pending_pods]
 
         def interleaved(queues: list[list[PendingPods]]) -> list[PendingPods]:
-            return [pending for row in zip_longest(*map(_one_by_one, queues)) for pending in row if pending]
+            return [pending for row in zip_longest(*map(one_by_one, queues)) for pending in row if pending]
 
         workloads = self.plane.scheduled[::-1]
         can_interleave = self._pods < MOST_PODS_INTERLEAVED

@@ -1,8 +1,23 @@
 """Updates: those that the API server refuses, those that stall, and replacements."""
 
+from functools import partial
+
 import pytest
 
-from tests.builders import apart, claim, claim_templates, cluster, job, pool, priority_class, recreated, workload
+from tests.builders import (
+    apart,
+    claim,
+    claim_templates,
+    cluster,
+    job,
+    joined,
+    pool,
+    priority_class,
+    quota,
+    recreated,
+    small,
+    workload,
+)
 from tests.support import expect, expect_fit, verdict
 
 OTHER_SELECTOR = recreated().replace("app: web", "app: site")
@@ -84,3 +99,51 @@ def test_a_stalled_update_keeps_room_from_others(project):
     }
     assert found == {("web", "error", "rollout-stalls"), ("other", "warning", "pending")}
     assert verdict(checked)[1] == 1
+
+
+def test_a_rule_within_a_revision_does_not_repel_the_next(project):
+    old = workload(pod=f"{apart()}        matchLabelKeys: [pod-template-hash]\n")
+    expect_fit(update(project, old, workload(), nodes=1), 1)
+
+
+def test_the_old_replica_set_takes_the_new_count_first(project):
+    finding = update(project, workload(pod=apart()), workload(replicas=2), nodes=2).one("rollout-stalls")
+    assert (finding["severity"], "this update can stall" in finding["message"]) == ("warning", True)
+
+
+@pytest.mark.parametrize("kind", ["Deployment", "StatefulSet"])
+def test_a_new_workload_can_take_the_room_that_an_update_frees(project, kind):
+    def web(cpu, pod=""):
+        return (recreated if kind == "Deployment" else partial(workload, kind=kind))(replicas=3, cpu=cpu, pod=pod)
+
+    new = joined(web("1400m", apart()), recreated("other", 2, cpu="1400m"))
+    finding = update(project, web("3200m"), new).one("rollout-stalls")
+    assert (finding["severity"], finding["related"]) == ("warning", ["Deployment/default/other"])
+    assert update(project, web("3200m"), web("1400m", apart())).loud == []
+    assert update(project, web("1400m"), new).loud == []
+
+
+@pytest.mark.parametrize(
+    ("more", "is_refused"),
+    [
+        ("allowVolumeExpansion: false", True),
+        ("reclaimPolicy: Delete", True),
+        ("allowVolumeExpansion: true", False),
+        ("", False),
+    ],
+    ids=["forbidden", "dumped", "allowed", "captured"],
+)
+def test_a_claim_grows_only_if_its_class_allows_it(project, more, is_refused):
+    disk = small("storage.k8s.io/v1", "StorageClass", "disk", f"provisioner: example.com/disk\n{more}")
+    old, new = (claim(size=size, class_name="disk") for size in ("1Gi", "2Gi"))
+    found = update(project, joined(disk, old), new).of("invalid-field")
+    assert [finding["severity"] for finding in found] == ["error"] * is_refused
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [("2500m", "1", "this update will stall"), ("1", "2", "its next update will stall"), ("2", "1", "")],
+)
+def test_the_old_pod_takes_its_own_share_of_a_quota(project, old, new, says):
+    found = update(project, joined(quota("requests.cpu: 3"), workload(cpu=old)), workload(cpu=new)).loud
+    assert [(finding["severity"], says in finding["message"]) for finding in found] == [("error", True)] * bool(says)

@@ -1,6 +1,7 @@
 """`check --since`, on real repositories."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from tests.builders import (
     job,
     joined,
     pool,
+    priority_class,
     quota,
     recreated,
     small,
@@ -138,6 +140,12 @@ def test_a_quota_that_is_set_below_what_runs_is_a_warning(repo):
     assert repo.check(*SINCE).loud == []
 
 
+def test_removing_what_a_workload_names_is_a_warning(repo):
+    web = workload(pod="priorityClassName: batch")
+    finding = change(repo, joined(priority_class("batch", 5), web), web).one("missing-reference")
+    assert (finding["status"], finding["severity"], "removes" in finding["message"]) == ("new", "warning", True)
+
+
 def test_a_workload_that_joins_a_shortage_is_new(repo):
     full = joined(recreated("a", 2, cpu="3"), recreated("b", cpu="3"))
     assert change(repo, full, joined(full, recreated("c", cpu="3"))).status == 1
@@ -235,6 +243,82 @@ def test_an_app_that_forces_replaces_what_cannot_be_updated(repo, app, is_refuse
 def test_a_generated_name_is_no_update(repo, key, is_refused):
     old, new = (job(cpu=cpu).replace("name: batch", f"{key}: batch", 1) for cpu in ("100m", "200m"))
     assert [found["outcome"] for found in change(repo, old, new).loud] == ["rejected"] * is_refused
+
+
+def volume(source):
+    return small(
+        "v1",
+        "PersistentVolume",
+        "disk",
+        f"spec: {{capacity: {{storage: 1Gi}}, accessModes: [ReadWriteOnce], {source}}}",
+    )
+
+
+def frozen(kind, body):
+    return small("v1", kind, "settings", f"immutable: true\n{body}")
+
+
+@pytest.mark.parametrize(
+    ("old", "edit", "severity"),
+    [
+        (volume("csi: {driver: example.com, volumeHandle: a}"), ("Handle: a", "Handle: next"), "error"),
+        (volume("nfs: {server: example.com, path: /a}"), ("/a", "next"), "error"),
+        (volume("hostPath: {path: /a}"), ("1Gi", "2Gi"), None),
+        (frozen("ConfigMap", "data: {mode: a}"), ("mode: a", "mode: next"), "error"),
+        (frozen("ConfigMap", "data: {run: echo $HOME}"), ("echo", "next"), "warning"),
+        (small("v1", "ConfigMap", "settings", "data: {mode: a}"), ("mode: a", "mode: next"), None),
+        (job(), ("image: ", "image: next-${TAG}"), "warning"),
+    ],
+    ids=["csi", "nfs", "capacity", "data", "script", "mutable", "placeholder"],
+)
+def test_fields_that_only_an_earlier_manifest_shows(repo, old, edit, severity):
+    found = change(repo, old, old.replace(*edit)).of("invalid-field")
+    assert [(one["severity"], "next" in pointed_at(one)) for one in found] == [(severity, True)] * bool(severity)
+
+
+@pytest.mark.parametrize("form", ["text", "json", "markdown", "sarif"])
+def test_the_data_of_an_immutable_secret_is_never_shown(repo, form):
+    change(repo, *(frozen("Secret", f"stringData:\n  key: hunter{number}") for number in (1, 2)))
+    ran = repo.run("check", *SINCE, "--verbose", f"--format={form}")
+    assert (ran.status, "stringData.key cannot be changed" in ran.stdout, "hunter" in ran.stdout) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    ("template", "is_refused"),
+    [
+        (job().replace("name: batch", "name: batch-1", 1), True),
+        (job().replace("name: batch", 'name: "batch-{{ .Release.Revision }}"', 1), False),
+        (frozen("Secret", "stringData:\n  key: 100m"), True),
+        (frozen("Secret", '{{ $old := lookup "v1" "Secret" "" "a" }}\nstringData:\n  key: a{{ randAlpha 9 }}'), False),
+    ],
+    ids=["job", "job of a revision", "secret", "kept secret"],
+)
+def test_what_helm_renders_otherwise_in_a_cluster_is_not_refused(repo, template, is_refused):
+    require_program("helm")
+    repo.write("chart/Chart.yaml", chart_file("web"))
+    checked = change(repo, template, template.replace("100m", "200m"), file="chart/templates/app.yaml")
+    assert [found["outcome"] for found in checked.loud] == ["rejected"] * is_refused
+
+
+def test_a_dependency_that_git_ignores_is_todays(repo):
+    require_program("helm")
+    repo.write("chart/Chart.yaml", f"{chart_file('web')}\ndependencies: [{{name: db, version: '*'}}]\n")
+    repo.write("chart/charts/db/Chart.yaml", chart_file("db"))
+    repo.write("chart/charts/db/templates/app.yaml", workload(selects='app: "{{ .Values.app }}"'))
+    shutil.move(shutil.make_archive("db-1", "gztar", "chart/charts", "db"), "db-1.tgz")
+    shutil.rmtree("chart/charts/db")
+    shutil.move("db-1.tgz", "chart/charts")
+    repo.write(".gitignore", "*.tgz\n")
+    assert refuses_the_selector(change(repo, "db: {app: web}", "db: {app: shop}", file="chart/values.yaml"))
+
+
+def test_the_pods_that_came_up_beside_a_pending_one_are_in_the_way(repo):
+    checked = change(repo, workload(replicas=3, cpu="3500m"), workload(replicas=3, cpu="1"))
+    assert [(found["status"], found["rule"], found["severity"]) for found in checked.loud] == [
+        ("new", "rollout-stalls", "warning")
+    ]
+    repo.write("app.yaml", workload(replicas=3, cpu="250m"))
+    assert repo.check(*SINCE).loud == []
 
 
 def test_a_changed_selector_is_refused_without_an_inventory(repo):
@@ -350,3 +434,12 @@ def test_markdown_links_to_both_revisions_and_keeps_text_as_text(repo):
     links = set(re.findall(r'href="https://example.com/a/b/blob/(\w+)/a%5D%28b%29[^"]*#L\d+"', html))
     assert links == {"tip", git("rev-parse", "HEAD")}
     assert not re.search("<i>|<em>|@team", re.sub(r"(?s)<code.*?</code>", "", html))
+
+
+def test_markdown_links_to_gitlab(repo):
+    change(repo, workload(), RELABELLED)
+    job = {"CI_PROJECT_URL": "https://example.com/a/b", "CI_COMMIT_SHA": "tip"}
+    assert (
+        "(https://example.com/a/b/-/blob/tip/app.yaml#L"
+        in repo.run("check", *SINCE, "--format=markdown", env=job).stdout
+    )

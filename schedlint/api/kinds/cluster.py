@@ -6,6 +6,7 @@ from schedlint.api.fields import Data, integer_or, labels, mapping, mappings, ma
 from schedlint.api.kinds.kind import Kind
 from schedlint.api.validation import names
 from schedlint.api.validation.faults import Faults
+from schedlint.api.validation.immutability import fixed, in_config_map, in_node, in_secret
 from schedlint.documents.fields import dig
 from schedlint.kube.admission.security import LEVEL_VERSION, LEVELS, POD_SECURITY
 from schedlint.kube.governance import Namespace
@@ -65,7 +66,7 @@ def _check_namespace(faults: Faults, data: Data) -> None:
 
 
 KINDS = (
-    Kind("", "Node", build=node, validate=_check_node),
+    Kind("", "Node", build=node, validate=_check_node, immutable=in_node),
     Kind(
         "",
         "Namespace",
@@ -76,6 +77,11 @@ KINDS = (
         captured=_NAMESPACE_FIELDS,
     ),
     Kind("", "ServiceAccount", "sa", captured=mask(metadata=mask("name"))),
-    *(Kind("", name) for name in ("ConfigMap", "Secret")),
+    Kind("", "ConfigMap", immutable=in_config_map),
+    Kind("", "Secret", immutable=in_secret),
+    *(
+        Kind("rbac.authorization.k8s.io", name, name_format=names.path_segment, immutable=fixed("kind name", "roleRef"))
+        for name in ("RoleBinding", "ClusterRoleBinding")
+    ),
     *(Kind("networking.k8s.io", name) for name in ("Ingress", "NetworkPolicy")),
 )

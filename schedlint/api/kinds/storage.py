@@ -5,7 +5,7 @@ from schedlint.api.kinds.kind import Kind
 from schedlint.api.type_table import fields_of
 from schedlint.api.validation import names
 from schedlint.api.validation.faults import Faults
-from schedlint.api.validation.immutability import fixed, in_claim, in_persistent_volume
+from schedlint.api.validation.immutability import fixed, in_claim, in_csi_node, in_persistent_volume
 from schedlint.api.validation.pods import check_claim_spec, check_volume_traits
 from schedlint.api.validation.selectors import check_node_selector
 from schedlint.api.values.pods import CLASS_ANNOTATION, claim_spec, storage_class_name
@@ -162,6 +162,7 @@ KINDS = (
         "CSINode",
         build=_csi_node,
         validate=_check_csi_node,
+        immutable=in_csi_node,
         captured=mask(spec=mask(drivers=mask("name allocatable"))),
     ),
 )

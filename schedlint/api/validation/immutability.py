@@ -1,5 +1,6 @@
 """Which fields of each kind an update may not change. Each function is given the object before and after."""
 
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
 
 from schedlint.api.fields import Data, mapping, mappings
@@ -72,9 +73,46 @@ def in_claim(old: Data, new: Data) -> list[FieldPath]:
 
 
 def in_persistent_volume(old: Data, new: Data) -> list[FieldPath]:
-    csi = _paths("driver volumeHandle fsType volumeAttributes", "spec", "csi")
-    sources = [("spec", source, "path") for source in ("local", "hostPath", "nfs")]
-    return [("spec", "volumeMode"), ("spec", "nfs", "server"), *csi, *sources, *_if_both_set(old, new, "nodeAffinity")]
+    csi = _keys(old, new, ("spec", "csi"), ["controllerExpandSecretRef"])
+    return [*_paths("volumeMode local hostPath nfs", "spec"), *csi, *_if_both_set(old, new, "nodeAffinity")]
+
+
+def in_node(old: Data, new: Data) -> list[FieldPath]:
+    return _if_both_set(old, new, "podCIDR providerID")
+
+
+def in_csi_node(old: Data, new: Data) -> Iterator[FieldPath]:
+    before, after = (mappings(dig(data, "spec", "drivers")) for data in (old, new))
+    for index, (one, other) in enumerate(zip(before, after, strict=False)):
+        if one.get("name") == other.get("name"):
+            yield from (("spec", "drivers", index, field) for field in ("nodeID", "topologyKeys"))
+
+
+def in_config_map(old: Data, _new: Data) -> list[FieldPath]:
+    return _paths("immutable data binaryData") if old.get("immutable") is True else []
+
+
+def in_secret(old: Data, new: Data) -> Iterator[FieldPath]:
+    if (old.get("type") or "Opaque") != (new.get("type") or "Opaque"):
+        yield ("type",)
+    if old.get("immutable") is not True:
+        return
+    yield ("immutable",)
+    before, after = _secret_data(old), _secret_data(new)
+    # An apply leaves the key of a `stringData` that is taken out.
+    for key in {**after, **mapping(old.get("data"))}:
+        if before.get(key) != after.get(key):
+            yield "stringData" if key in mapping(new.get("stringData")) else "data", key
+            return
+
+
+def _secret_data(secret: Data) -> dict[str, object]:
+    """As it is stored: in base64, which may be written with line breaks."""
+    data, plain = mapping(secret.get("data")), mapping(secret.get("stringData"))
+    return {key: "".join(value.split()) if isinstance(value, str) else value for key, value in data.items()} | {
+        key: b64encode(value.encode(errors="replace")).decode() if isinstance(value, str) else value
+        for key, value in plain.items()
+    }
 
 
 def in_service(old: Data, new: Data) -> Iterator[FieldPath]:

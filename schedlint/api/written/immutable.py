@@ -1,13 +1,15 @@
 """Compares the immutable fields of an object before and after an update, by value and after defaults."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from schedlint.api.fields import Data, Mask, mapping, text
 from schedlint.api.type_table import builtin_kinds
 from schedlint.api.validation.immutability import Immutable
+from schedlint.api.values.pods import storage_class_name
 from schedlint.api.written.defaults import decoded
 from schedlint.documents.fields import dig
+from schedlint.documents.placeholders import has_placeholder
 from schedlint.kube.admission.written import Opaque, Perhaps
 from schedlint.kube.quantity import parse_quantity
 from schedlint.kube.refs import FieldPath
@@ -34,9 +36,15 @@ def refused_changes(
     before, after = decoded(dict(old), served.type), decoded(dict(new), served.type)
     for field in immutable(before, after):
         for path in _differences(dig(before, *field), dig(after, *field), field):
+            was, doubts = dig(before, *path), _doubts(old, new, field, is_manifest)
+            if isinstance(was, Opaque) or isinstance(dig(after, *path), Opaque):
+                was, now = dig(old, *path), dig(new, *path)
+                if not (isinstance(was, str) and isinstance(now, str)) or was == now or _is_respelled(was, now, path):
+                    continue
+                if has_placeholder(was) or has_placeholder(now):
+                    doubts += ("what looks like a placeholder may make the two values equal",)
             if is_manifest or _holds(captured, old, new, path):
-                doubts = _doubts(old, new, field, is_manifest)
-                yield RefusedChange(field, path, dig(before, *path), doubts=doubts)
+                yield RefusedChange(field, path, was, doubts=doubts)
                 break
     if new["kind"] == "PersistentVolumeClaim":
         # After a failed expansion, a request may go back as far as the volume's size.
@@ -46,16 +54,28 @@ def refused_changes(
             yield RefusedChange(_SIZE, _SIZE, dig(old, *_SIZE), "of a claim cannot shrink")
 
 
+def refused_growth(old: Data, new: Data, can_expand: Callable[[str], bool | None]) -> Iterator[RefusedChange]:
+    """Of a claim. `can_expand` says whether a class allows that, if it is known."""
+    size, wanted = (parse_quantity(dig(data, *_SIZE)) for data in (old, new))
+    name = storage_class_name(old)
+    if size and wanted and wanted > size and name is not None and (not name or can_expand(name) is False):
+        why = f'StorageClass "{name}" does not set allowVolumeExpansion' if name else "it has no StorageClass"
+        yield RefusedChange(_SIZE, _SIZE, dig(old, *_SIZE), f"of this claim cannot grow, since {why}")
+
+
 def _differences(old: Any, new: Any, path: FieldPath) -> Iterator[FieldPath]:
-    if isinstance(old, Opaque | Perhaps) or isinstance(new, Opaque | Perhaps) or old == new:
+    """With the paths of the values that are opaque on either side."""
+    if isinstance(old, Perhaps) or isinstance(new, Perhaps):
         return
-    if isinstance(old or new, dict):
+    if isinstance(old, Opaque) or isinstance(new, Opaque):
+        yield path
+    elif isinstance(old or new, dict):
         for key in {**mapping(new), **mapping(old)}:
             yield from _differences(mapping(old).get(key), mapping(new).get(key), (*path, key))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, (one, other) in enumerate(zip(old, new, strict=True)):
             yield from _differences(one, other, (*path, index))
-    elif not _is_respelled(old, new, path) and {} not in (old, new):
+    elif old != new and not _is_respelled(old, new, path) and {} not in (old, new):
         yield path
 
 

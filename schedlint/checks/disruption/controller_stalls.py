@@ -1,6 +1,7 @@
 """Updates and scale-ups that stop for want of a node, or of quota."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from functools import partial
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.analysis.shortfall import Shortfall, shortfall_of
@@ -8,13 +9,25 @@ from schedlint.checks.check import INVENTORY, check
 from schedlint.checks.disruption.at_peak import maxima_together, rollouts_at_maximum
 from schedlint.checks.pending.explanation import explain
 from schedlint.checks.reporting import merged
+from schedlint.controlplane.admission.resource_quota import QuotaEntry
 from schedlint.controlplane.pod_set import PodSet, replicas_in
 from schedlint.diagnostics.issue import WILL_OR_MAY, Issue, Location
-from schedlint.diagnostics.words import counted
+from schedlint.diagnostics.words import counted, listed
 from schedlint.kube.quantity import describe_quantity
+from schedlint.kube.refs import ObjectRef
 from schedlint.simulation.disruptions.rollout import pending_beside_old_pods, surge_refused_by
 
 ROLLOUT, SCALE = "rollout-stalls", "scale-stalls"
+
+
+def _quota_arithmetic(entry: QuotaEntry, shortfall: Shortfall, analysis: Analysis) -> str:
+    pod_set, shown = shortfall.pod_set, partial(describe_quantity, entry.name)
+    old = pod_set.predecessors if shortfall.during == "update" else ()
+    share = next(share for share in analysis.plane.quotas.shares(pod_set, old) if share.entry is entry)
+    if share.old_cost == share.new_cost:
+        return f"{entry}; {shown(entry.used)} is in use, and each pod takes {shown(share.new_cost)}"
+    costs = f"each old pod takes {shown(share.old_cost)}, and each new one {shown(share.new_cost)}"
+    return f"{entry}; others use {shown(entry.hard - share.free)}, {costs}"
 
 
 def _with_cause(issue: Issue, shortfall: Shortfall, analysis: Analysis) -> Issue:
@@ -24,10 +37,13 @@ def _with_cause(issue: Issue, shortfall: Shortfall, analysis: Analysis) -> Issue
         why = explain(pod_set, shortfall.diagnosis, analysis.plane)
         notes, also, cause = [*notes, *why.notes], (*also, why.at), why.cause
     elif entry := shortfall.quota:
-        cost = describe_quantity(entry.name, dict(analysis.plane.quotas.costs(pod_set))[entry])
-        cause = f"{entry}; {describe_quantity(entry.name, entry.used)} is in use, and each pod takes {cost}."
+        cause = f"{_quota_arithmetic(entry, shortfall, analysis)}."
         notes.append("the pod is never created, so nothing shows as Pending")
-    if not certainty.in_every_order:
+    if shortfall.competitors:
+        rivals = listed(dict.fromkeys(rival.ref for rival in shortfall.competitors))
+        notes.append(f"this depends on timing: the same change also starts pods of {rivals}")
+        issue = issue._replace(related=shortfall.related, fixes=("apply them one after the other", *issue.fixes))
+    elif not certainty.in_every_order:
         notes.append("this depends on where the pods happen to be")
     notes += certainty.notes
     issue = issue._replace(cause=f"{issue.cause} {cause}".strip())
@@ -86,8 +102,8 @@ def _rollouts(analysis: Analysis) -> Iterator[Issue]:
     for pod_set in analysis.running:
         if not pod_set.is_updated_in_place:
             continue
-        if shortfall := analysis.at_rollout(pod_set):
-            yield _rollout(shortfall, analysis)
+        if stalls := analysis.at_rollout(pod_set):
+            yield from (_rollout(shortfall, analysis) for shortfall in stalls)
         elif entry := surge_refused_by(pod_set, analysis.plane):
             yield Issue(
                 ROLLOUT,
@@ -107,7 +123,8 @@ def _crowded_out(stalled: Iterable[Shortfall], analysis: Analysis) -> Iterator[I
     """The workloads that fit only once the old pods of these updates have gone."""
     for shortfall in stalled:
         pod_set = shortfall.pod_set
-        if shortfall.during == "rollout" or not (pod_set.predecessors and pod_set.stays_whole):
+        is_race = shortfall is analysis.in_races.get(pod_set)
+        if shortfall.during == "rollout" or is_race or not (pod_set.predecessors and pod_set.stays_whole):
             continue
         waiting = analysis.plane.by_workload(pending_beside_old_pods(pod_set, analysis.placement))
         for other, pending in waiting.items():
@@ -121,6 +138,14 @@ def _crowded_out(stalled: Iterable[Shortfall], analysis: Analysis) -> Iterator[I
                     fixes=(f"let the update of {pod_set.ref} finish",),
                     outcome="pending",
                 )
+
+
+def _outraced(analysis: Analysis, reported: Container[ObjectRef]) -> Iterator[Issue]:
+    """The new workloads, and those that grow, whose room an update of the same change can take."""
+    for pod_set, shortfall in analysis.in_races.items():
+        if shortfall.during == "apply" and pod_set in analysis.running and pod_set.ref not in reported:
+            message = "a pod can stay Pending: an update that runs at the same time can take its room"
+            yield _with_cause(Issue(ROLLOUT, message, pod_set.at_replicas(), outcome="pending"), shortfall, analysis)
 
 
 def _scale_ups(analysis: Analysis) -> Iterator[Issue]:
@@ -144,7 +169,9 @@ def rollout_stalls(analysis: Analysis) -> Iterator[Issue]:
     stalls = list(_rollouts(analysis))
     issues = list(merged(stalls))
     yield from issues
-    yield from _crowded_out((*analysis.shortfalls, *filter(None, map(shortfall_of, stalls))), analysis)
+    crowded = list(_crowded_out((*analysis.shortfalls, *filter(None, map(shortfall_of, stalls))), analysis))
+    yield from crowded
+    yield from _outraced(analysis, {ref for issue in (*issues, *crowded) for ref in issue.objects})
     if analysis.growing:
         yield from rollouts_at_maximum(ROLLOUT, analysis, {ref for issue in issues for ref in issue.objects})
 

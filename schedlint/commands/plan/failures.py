@@ -57,8 +57,8 @@ def _pending(analysis: Analysis, placement: Placement, wanted: Wanted) -> Iterat
 def _stalls(analysis: Analysis, wanted: Wanted) -> Iterator[Failure]:
     for pod_set in analysis.running:
         goal = Goal(pod_set.workload.key, "rollout")
-        if pod_set.is_updated_in_place and wanted(goal) and (shortfall := analysis.at_rollout(pod_set)):
-            yield Failure(goal, shortfall, analysis)
+        if pod_set.is_updated_in_place and wanted(goal):
+            yield from (Failure(goal, shortfall, analysis) for shortfall in analysis.at_rollout(pod_set)[:1])
     for pod_set in analysis.growing:
         goal, scaler = Goal(pod_set.workload.key, "scale-up"), pod_set.autoscaler
         if scaler and wanted(goal) and (shortfall := analysis.at_scale_up(pod_set, scaler.maximum)):

@@ -1,6 +1,6 @@
 """The earlier side of a change: its targets, and which of today's each one became."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping
 from os.path import join, lexists, realpath, relpath
 from pathlib import Path
 
@@ -88,10 +88,12 @@ def is_unchanged(old: Target, new: LoadedTarget, diff: RevisionDiff) -> bool:
     )
 
 
-def applied_to(old: LoadedTarget, new: LoadedTarget, diff: RevisionDiff, down: Set[ObjectRef]) -> LoadedTarget:
+def applied_to(
+    old: LoadedTarget, new: LoadedTarget, diff: RevisionDiff, down: Mapping[ObjectRef, bool]
+) -> LoadedTarget:
     """Today's scenarios, each with its earlier objects running. No file is an update of its alternative.
 
-    The workloads that were `down` exist, but are not taken to have pods.
+    The workloads that were `down` exist, but are not taken to run. It says of each whether some of its pods did.
     """
     by_source = {(manifest.source, manifest.ref): manifest for manifest in old.manifests}
     still = {(manifest.source, manifest.ref) for manifest in new.manifests}
@@ -109,9 +111,10 @@ def applied_to(old: LoadedTarget, new: LoadedTarget, diff: RevisionDiff, down: S
     def applied(scenario: Scenario) -> Scenario:
         before = earlier(scenario)
         update = scenario.after(before)
-        if down.isdisjoint(update.earlier):
+        if down.keys().isdisjoint(update.earlier):
             return update
         up = {ref: manifest for ref, manifest in before.manifests.items() if ref not in down}
-        return update._replace(cluster=scenario.after(before._replace(manifests=up)).cluster)
+        partly_up = tuple(ref for ref in update.earlier if down.get(ref))
+        return update._replace(cluster=scenario.after(before._replace(manifests=up)).cluster, partly_up=partly_up)
 
     return new._replace(scenarios=[(applied(scenario), own) for scenario, own in new.scenarios])

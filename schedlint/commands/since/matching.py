@@ -45,7 +45,7 @@ def matched(before: TargetResult, after: TargetResult, renamed: Mapping[str, str
             candidates = (at for subject in _subjects(new, renamed) for at in by_subject.get((new.rule, subject), ()))
             if (match := next((at for at in candidates if at in left and is_alike(left[at], new)), None)) is not None:
                 is_new[index] = is_worse(left.pop(match), unmatched.pop(index))
-    down = workloads_down(after)
+    down = workloads_down(after).keys()
     return is_new, [
         old for old in left.values() if old.outcome not in _ONCE_RUNNING or down.isdisjoint(_subjects(old, {}))
     ]
@@ -55,10 +55,14 @@ def _subjects(finding: Finding, renamed: Mapping[str, str]) -> Sequence[ObjectRe
     return (finding.object, *finding.related) if finding.object else (renamed.get(finding.file, finding.file),)
 
 
-def workloads_down(result: TargetResult) -> set[ObjectRef]:
-    """Those that lack pods, or may in place of a competitor."""
-    down = {row.object for row in result.rows if row.verdict in _SHORT}
-    return down.union(ref for old in result.findings if _counts_pods(old) for ref in (old.object, *old.related) if ref)
+def workloads_down(result: TargetResult) -> dict[ObjectRef, bool]:
+    """Those that lack pods, or may in place of a competitor; each with whether some of its pods may run."""
+    competing = {ref for old in result.findings if _counts_pods(old) for ref in (old.object, *old.related)}
+    return {
+        row.object: row.verdict != "rejected" or row.placed > 0
+        for row in result.rows
+        if row.verdict in _SHORT or row.object in competing
+    }
 
 
 def _counts_pods(finding: Finding) -> bool:

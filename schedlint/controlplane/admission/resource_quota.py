@@ -1,6 +1,6 @@
 """ResourceQuota: what each entry holds, and how many pods it lets through."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from schedlint.controlplane.pod_set import PodSet
@@ -53,6 +53,28 @@ class QuotaEntry:
     def lasting(self) -> int:
         """What is wanted of it for good: Jobs finish."""
         return sum(charge.total for charge in self.charges if not charge.finishes)
+
+
+class UpdateShare(NamedTuple):
+    """What an entry leaves to one workload, and what each of its old and new pods takes of that."""
+
+    entry: QuotaEntry
+    free: int
+    old_cost: int
+    new_cost: int
+
+
+def room_for_new(shares: Iterable[UpdateShare], old: int, new: int, wanted: int) -> tuple[int, QuotaEntry | None]:
+    """How many of the `wanted` new pods are admitted beside these, and the entry that refuses the next."""
+    rooms = (
+        (max(0, share.free - old * share.old_cost - new * share.new_cost) // share.new_cost, share.entry)
+        for share in shares
+    )
+    return min(((wanted, None), *rooms), key=lambda pair: pair[0])
+
+
+def most_old(shares: Iterable[UpdateShare], wanted: int) -> int:
+    return min((wanted, *(share.free // share.old_cost for share in shares if share.old_cost)))
 
 
 class Unstated(NamedTuple):
@@ -122,6 +144,19 @@ class QuotaUsage:
         """How many more replicas the quotas admit, and the entry that decides it."""
         rooms = [(entry.room(cost), entry) for entry, cost in self.costs(pod_set)]
         return min(rooms, key=lambda pair: pair[0], default=None)
+
+    def shares(self, pod_set: PodSet, old: Sequence[PodSet] = ()) -> list[UpdateShare]:
+        """For an update from the `old` pods, of which the smallest count; without any, from pods like its own."""
+        usages = [(self._entries_of(one), pod_usage(one.spec)) for one in old]
+        return [
+            UpdateShare(
+                entry,
+                entry.hard - entry.used + cost * pod_set.created,
+                min((usage.get(entry.name, 0) if entry in entries else 0 for entries, usage in usages), default=cost),
+                cost,
+            )
+            for entry, cost in self.costs(pod_set)
+        ]
 
     def admit(self, pods: PodSet, most: int | None = None) -> PodSet:
         """Charge the pods, and lower `created` to the number that the quotas let through.

@@ -68,6 +68,9 @@ class ClusterState:
         )
         if ref.kind in self.cluster.complete:
             return issue
+        if ref in self.cluster.removed:
+            message = f"this change removes {named}; unless the cluster keeps it, {effect}"
+            return issue._replace(message=message, severity="warning", fixes=(f"keep {named}, or stop naming it",))
         has_others = any(other.ref.name not in SYSTEM_PRIORITIES for other in self.cluster.objects.all(kind))
         remedy = f"list {ref.kind} under `complete` there"
         return issue._replace(

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from schedlint.controlplane.admission.resource_quota import QuotaEntry
+from schedlint.controlplane.admission.resource_quota import QuotaEntry, UpdateShare, most_old, room_for_new
 from schedlint.controlplane.plane import ControlPlane
 from schedlint.controlplane.pod_set import PendingPods, PodSet, all_replicas, bind_running, replicas_in
 from schedlint.scheduler.cycle import Cycle
@@ -48,22 +49,22 @@ def _retire(old: list[tuple[Pod, int]], count: int, pod_set: PodSet, queue: Sche
         state.bind(*old.pop(), -1)
 
 
-def _old_replicas(pod_set: PodSet, state: State) -> list[tuple[Pod, int]]:
+def old_replicas(pod_set: PodSet, state: State) -> list[tuple[Pod, int]]:
     return _bound_replicas([pod for other in (pod_set, *pod_set.predecessors) for pod in other.pods], state)
 
 
-def roll_deployment(pod_set: PodSet, queue: SchedulingQueue) -> Stop | None:
+def roll_deployment(pod_set: PodSet, queue: SchedulingQueue, shares: Sequence[UpdateShare]) -> Stop | None:
     """Leaves the state as the update does."""
-    replicas, old = pod_set.desired, _old_replicas(pod_set, queue.state)
+    replicas, old = pod_set.desired, old_replicas(pod_set, queue.state)
     surge, unavailable = pod_set.surge_and_unavailable
-    room, entry = queue.plane.quotas.tightest(pod_set) or (surge, None)
     created, waiting = 0, list[PendingPods]()
     while True:
         running = created - replicas_in(waiting)
         retired = max(0, min(len(old), len(old) + running - (replicas - unavailable)))
         if retired:
             _retire(old, retired, pod_set, queue)
-        added = min(replicas - created, replicas + min(surge, room) - len(old) - created)
+        wanted = max(0, min(replicas - created, replicas + surge - len(old) - created))
+        added, entry = room_for_new(shares, len(old), created, wanted)
         created += added
         waiting = _own(
             queue.settle([PendingPods(pod_set.next_pod, created - running)] if created > running else []), pod_set
@@ -75,24 +76,23 @@ def roll_deployment(pod_set: PodSet, queue: SchedulingQueue) -> Stop | None:
     return Stop(running, quota=entry) if running < replicas else None
 
 
-def _roll_blue_green(pod_set: PodSet, queue: SchedulingQueue) -> Stop | None:
+def _roll_blue_green(pod_set: PodSet, queue: SchedulingQueue, shares: Sequence[UpdateShare]) -> Stop | None:
     """The whole new set must run before any old pod goes."""
-    room, entry = queue.plane.quotas.tightest(pod_set) or (pod_set.desired, None)
-    allowed = min(pod_set.desired, room)
+    allowed, entry = room_for_new(shares, pod_set.desired, 0, pod_set.desired)
     if allowed and (waiting := _own(queue.settle([PendingPods(pod_set.next_pod, allowed)]), pod_set)):
         return Stop(allowed - replicas_in(waiting), queue.diagnose(waiting[0]))
     return Stop(allowed, quota=entry) if allowed < pod_set.desired else None
 
 
-def _roll_one_by_one(pod_set: PodSet, queue: SchedulingQueue) -> Stop | None:
+def _roll_one_by_one(pod_set: PodSet, queue: SchedulingQueue, shares: Sequence[UpdateShare]) -> Stop | None:
     """A StatefulSet, or a DaemonSet, which with a surge makes each new pod before it deletes the old one."""
     state, surges = queue.state, pod_set.is_daemon and pod_set.surge_and_unavailable[0] > 0
-    if surges and (tightest := queue.plane.quotas.tightest(pod_set)) and not tightest[0]:
-        return Stop(0, quota=tightest[1])
-    old = _old_replicas(pod_set, state)[pod_set.workload.strategy.partition :]
+    old = old_replicas(pod_set, state)[pod_set.workload.strategy.partition :]
     for updated, (pod, node) in enumerate(reversed(old)):
         if not surges:
             state.bind(pod, node, -1)
+        elif entry := room_for_new(shares, len(old) - updated, updated, 1)[1]:
+            return Stop(updated, quota=entry)
         new = pod if pod in pod_set.ordinals else pod_set.next_pod
         if waiting := _own(
             queue.settle([PendingPods(new, 1, 1 << node) if pod.pinned else PendingPods(new, 1)]), pod_set
@@ -131,49 +131,68 @@ def next_update(pod_set: PodSet, placement: Placement) -> Stop | None:
     if placement.queue.karpenter.hosted(pod_set.pod) or _surely_finishes(pod_set, placement):
         return None
     with placement.state.trial():
-        return _roll(pod_set, placement.queue.fork())
+        return _roll(pod_set, placement.queue.fork(), placement.queue.plane.quotas.shares(pod_set))
 
 
-def _roll(pod_set: PodSet, queue: SchedulingQueue) -> Stop | None:
+def _roll(pod_set: PodSet, queue: SchedulingQueue, shares: Sequence[UpdateShare]) -> Stop | None:
     if pod_set.is_blue_green:
-        return _roll_blue_green(pod_set, queue)
-    return (roll_deployment if pod_set.workload.controller == "Deployment" else _roll_one_by_one)(pod_set, queue)
+        return _roll_blue_green(pod_set, queue, shares)
+    roll = roll_deployment if pod_set.workload.controller == "Deployment" else _roll_one_by_one
+    return roll(pod_set, queue, shares)
 
 
-def _with_old_pods(pod_set: PodSet, queue: SchedulingQueue, *, first: bool) -> list[PendingPods]:
-    """Puts the old pods in place of the new; if `first`, before the manifests' other pods. Returns what is Pending."""
-    state = queue.state
-    others = (
-        other for other in queue.plane.scheduled if not (other is pod_set or other.bound_nodes or other.is_daemon)
-    )
-    lifted = sorted(others, key=lambda other: not other.update) if first else []
-    again = [PendingPods(pod, state.placed(pod)) for other in lifted for pod in other.pods if state.placed(pod)]
-    for pod, node in _bound_replicas([pod for one in (pod_set, *lifted) for pod in one.pods], state):
-        state.bind(pod, node, -1)
-    bind_running(pod_set.predecessors, state)
-    old = [
+def _old_pods(pod_set: PodSet, state: State) -> list[PendingPods]:
+    """Those that it has before the apply, and that the inventory does not list."""
+    if not pod_set.predecessors and pod_set.update:
+        return all_replicas(pod_set, state.nodes) if pod_set.is_daemon else pod_set.replicas(0, pod_set.update.existing)
+    return [
         pending
         for one in pod_set.predecessors
         if not one.bound_nodes
         for pending in (all_replicas(one, state.nodes) if one.is_daemon else one.replicas(0, one.desired))
     ]
-    return queue.settle(old) + queue.settle(again)
+
+
+def _with_old_pods(pod_sets: Sequence[PodSet], queue: SchedulingQueue, *, first: bool) -> list[PendingPods]:
+    """Puts the old pods in place of the new; if `first`, before the manifests' other pods. Returns what is Pending."""
+    state = queue.state
+    others = (one for one in queue.plane.scheduled if not (one in pod_sets or one.bound_nodes or one.is_daemon))
+    lifted = sorted(others, key=lambda other: not other.update) if first else []
+    again = [PendingPods(pod, state.placed(pod)) for other in lifted for pod in other.pods if state.placed(pod)]
+    for pod, node in _bound_replicas([pod for one in (*pod_sets, *lifted) for pod in one.pods], state):
+        state.bind(pod, node, -1)
+    bind_running([old for pod_set in pod_sets for old in pod_set.predecessors], state)
+    daemons_first = sorted(pod_sets, key=lambda pod_set: not pod_set.is_daemon)
+    return queue.settle(old for pod_set in daemons_first for old in _old_pods(pod_set, state)) + queue.settle(again)
+
+
+@contextmanager
+def before_update(pod_sets: Sequence[PodSet], placement: Placement) -> Iterator[SchedulingQueue]:
+    """A trial in which these workloads have the pods that they have before the apply."""
+    for first in (False, True):
+        with placement.state.trial():
+            queue = placement.queue.fork()
+            if not _with_old_pods(pod_sets, queue, first=first) or first:
+                yield queue
+                return
 
 
 def this_update(pod_set: PodSet, placement: Placement) -> Stop | None:
     """The update from the pods that the cluster has now."""
-    for first in (False, True):
-        with placement.state.trial():
-            queue = placement.queue.fork()
-            if not _with_old_pods(pod_set, queue, first=first) or first:
-                return _roll(pod_set, queue)
-    return None
+    with before_update([pod_set], placement) as queue:
+        old, *others = pod_set.predecessors
+        shares = queue.plane.quotas.shares(pod_set, pod_set.predecessors)
+        grown = most_old(shares, pod_set.desired)
+        # A Deployment gives its only ReplicaSet a new count before it looks at the template.
+        if pod_set.workload.controller == "Deployment" and not others and grown > old.desired > 0:
+            queue.settle([PendingPods(old.pod, grown - old.desired)])
+        return _roll(pod_set, queue, shares)
 
 
 def pending_beside_old_pods(pod_set: PodSet, placement: Placement) -> list[PendingPods]:
     """The pods that find no place for as long as its update has not begun, its own old ones among them."""
     with placement.state.trial():
-        return _with_old_pods(pod_set, placement.queue.fork(), first=True)
+        return _with_old_pods([pod_set], placement.queue.fork(), first=True)
 
 
 def surge_refused_by(pod_set: PodSet, plane: ControlPlane) -> QuotaEntry | None:

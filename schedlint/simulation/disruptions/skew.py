@@ -44,7 +44,9 @@ def _always_skews(pod_set: PodSet, spread: Spread, applied: ApplyResult) -> bool
         with state.trial():
             queue = applied.main.queue.fork()
             queue.tie_break = draw.choice
-            if roll_deployment(pod_set, queue) or not is_uneven(SkewConstraint(pod_set.pod, spread, state)):
+            if roll_deployment(pod_set, queue, queue.plane.quotas.shares(pod_set)) or not is_uneven(
+                SkewConstraint(pod_set.pod, spread, state)
+            ):
                 return False
     return True
 
