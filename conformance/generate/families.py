@@ -9,7 +9,7 @@ from conformance.generate.policies import admission_policy_case
 from conformance.generate.scores import score_case
 from conformance.generate.security import pod_security_case, service_account_case
 from conformance.generate.steps import step_case
-from conformance.generate.updates import update_case
+from conformance.generate.updates import race_case, update_case
 from conformance.generate.upgrades import upgrade_case
 from conformance.generate.workloads import apply_case
 
@@ -19,6 +19,7 @@ FAMILIES = {
     "upgrades": upgrade_case,
     "plans": plan_case,
     "updates": update_case,
+    "races": race_case,
     "scores": score_case,
     "security": pod_security_case,
     "accounts": service_account_case,

@@ -1,4 +1,4 @@
-"""The family of old and new pairs: small manifests that run, and a change to them."""
+"""The families of old and new pairs: small manifests that run, and a change to them."""
 
 from __future__ import annotations
 
@@ -21,6 +21,37 @@ def update_case(dice: Dice) -> tuple[Scene, Json]:
     change = dice.weighted({_rollout: 9, _daemon_set: 2, _controller_field: 4, _job_field: 3, _other_field: 4})
     change(scene)
     return scene, {"about": "Random objects are applied, and then changed.", "then": [{"apply": UPDATE}]}
+
+
+def race_case(dice: Dice) -> tuple[Scene, Json]:
+    scene = Scene(dice, pressure=1)
+    scene.nodes = [small_node(f"node-{number + 1}") for number in range(dice.pick(2, 2, 3))]
+    scene.cluster += scene.nodes
+    if dice.chance(0.25):
+        scene.cluster.append(make("ResourceQuota", "team", spec={"hard": {"requests.cpu": dice.pick("2", "3", "4")}}))
+    _racer(scene, "web", dice.pick("changed", "changed", "image"))
+    for name in ("api", "jobs")[: dice.pick(1, 1, 2)]:
+        _racer(scene, name, dice.pick("changed", "image", "scaled", "added", "added", "kept", "shrunk"))
+    return scene, {"about": "Several workloads change in one apply.", "then": [{"apply": UPDATE}]}
+
+
+def _racer(scene: Scene, name: str, fate: str) -> None:
+    dice = scene.dice
+    kind = dice.weighted({"Deployment": 6, "StatefulSet": 1, "DaemonSet": 1})
+    old, most = _workload(kind, name, replicas=dice.pick(1, 2)), 400 if kind == "DaemonSet" else 1100
+    if kind == "Deployment" and dice.chance(0.4):
+        old["spec"]["strategy"] = dice.pick({"type": "Recreate"}, {"rollingUpdate": {"maxUnavailable": 1}})
+    _constrain(dice, old, most)
+    if fate == "added":
+        scene.update.append(old)
+        return
+    new = _pair(scene, old)
+    if fate == "changed":
+        _constrain(dice, new, most)
+    if fate in ("changed", "image"):
+        pod_spec(new)["containers"][0]["image"] = NEW_IMAGE
+    if kind != "DaemonSet":
+        new["spec"]["replicas"] += {"scaled": 1, "shrunk": -1, "kept": 0}.get(fate, dice.pick(0, 0, 0, 1))
 
 
 def small_node(name: str) -> Json:
