@@ -143,8 +143,8 @@ class PodSet(NamedTuple):
     @property
     def has_new_template(self) -> bool:
         """Whether an earlier manifest shows that applying it starts an update, if only of an image."""
-        old, new = self.update and self.update.earlier and self.update.earlier.written, self.workload.written
-        return bool(old and new and old.template() != new.template())
+        earlier = self.update and self.update.earlier
+        return bool(earlier and templates_differ(earlier, self.workload))
 
     @property
     def is_rolled(self) -> bool:
@@ -192,6 +192,10 @@ class PodSet(NamedTuple):
 
     def __repr__(self) -> str:
         return f"<{self.ref}>"
+
+
+def templates_differ(old: Workload, new: Workload) -> bool:
+    return bool(old.written and new.written and old.written.template() != new.written.template())
 
 
 def unbound_replicas(pod_set: PodSet, state: State) -> list[PendingPods]:

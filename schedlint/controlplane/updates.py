@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from schedlint.controlplane.controllers.workloads import wanted_replicas
 from schedlint.controlplane.existing import RunningPods
 from schedlint.controlplane.pod_factory import PodFactory
-from schedlint.controlplane.pod_set import PodSet, Update
+from schedlint.controlplane.pod_set import PodSet, Update, templates_differ
 from schedlint.kube.cluster import Cluster
 from schedlint.kube.nodes import Node, NodePool
 from schedlint.kube.objects import Objects
@@ -87,7 +87,8 @@ def after_partly_up(applied: Iterable[PodSet], earlier: Objects, factory: PodFac
     before = {workload.key: workload for workload in earlier.all(Workload)}
     for pods in applied:
         workload, old = pods.workload, before.get(pods.workload.key)
-        if old and pods.is_updated_in_place and not _is_unchanged(old, workload.spec, workload):
+        is_new = old and (templates_differ(old, workload) or not _is_unchanged(old, workload.spec, workload))
+        if is_new and pods.is_updated_in_place:
             yield pods._replace(predecessors=factory.predecessors(old, ()))
         else:
             yield pods
