@@ -58,11 +58,11 @@ def listed(names: Iterable[object], total: int | None = None) -> str:
     return ", ".join(map(str, every[:MOST_LISTED])) + (f" and {rest} more" if rest else "")
 
 
-def in_prose(names: Iterable[object], joint: str = "and") -> str:
+def in_prose(names: Iterable[object], joint: str = "and", total: int | None = None) -> str:
     """Such as `a, b and c`. A long list ends in the number of the rest."""
     every = list(names)
     if len(every) > MOST_LISTED or len(every) < 2:
-        return listed(every)
+        return listed(every, total)
     return f"{listed(every[:-1])} {joint} {every[-1]}"
 
 

@@ -92,7 +92,7 @@ def _finding(repeated: Repeated, report: Report, path_of: Callable[[str], str]) 
         _link(path_of(other.file), other.line) + (f": {_code(str(other.object))}" if other.object else "")
         for other in repeated.named
     ]
-    others = "".join(f"- also at {place}\n" for place in filter(None, (*places, repeated.rest)))
+    others = "".join(f"- also: {place}\n" for place in filter(None, (*places, repeated.rest)))
     return f"{_title(repeated.first, path_of)}\n\n{_fenced(body)}\n" + (f"{others}\n" if others else "")
 
 

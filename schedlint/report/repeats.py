@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from schedlint.diagnostics.finding import Finding
-from schedlint.diagnostics.words import counted
 
 _MOST_PLACES = 3
 
@@ -24,7 +23,7 @@ class Repeated(NamedTuple):
     def rest(self) -> str:
         """Owns up to those that `named` leaves out."""
         left_out = len(self.others) - len(self.named)
-        return f"{counted(left_out, 'more place')}; --verbose shows all" if left_out else ""
+        return f"{left_out:,} more; --verbose shows all" if left_out else ""
 
 
 def folded(findings: Iterable[Finding], verbose: bool) -> list[Repeated]:
@@ -38,10 +37,8 @@ def folded(findings: Iterable[Finding], verbose: bool) -> list[Repeated]:
 
 
 def _likeness(finding: Finding) -> Hashable:
-    """Warnings are alike when they mark their lines with the same words. Errors must agree in every word."""
-    labels = {position.label for position in finding.positions.get()} - {""}
-    texts = {*labels, finding.cause, finding.event}
-    if finding.severity == "error" or not labels:
-        texts |= {finding.message, *finding.notes}
-    own_name = str(finding.object)
-    return finding.rule, finding.severity, finding.status, frozenset(text.replace(own_name, "") for text in texts)
+    """Warnings are alike when they mark their lines, or else advise, in the same words. Errors need one message too."""
+    marks = {position.label for position in finding.positions.get()} - {""} or set(finding.fixes)
+    message = finding.message if finding.severity == "error" or not marks else ""
+    texts = (text.replace(str(finding.object), "") for text in (*marks, message, finding.cause, finding.event))
+    return finding.rule, finding.severity, finding.status, frozenset(texts)

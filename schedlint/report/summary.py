@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from schedlint.commands.result import Report
 from schedlint.diagnostics.finding import Finding
 from schedlint.diagnostics.issue import NOT_CHECKED, SEVERITIES
-from schedlint.diagnostics.words import counted, plain
+from schedlint.diagnostics.words import counted, in_prose, plain
 from schedlint.report.unchecked import counts_by_kind, newer_versions, without_finding
 from schedlint.report.wording import some_of
 
@@ -39,7 +39,7 @@ def totals(report: Report, shown: Sequence[Finding], verbose: bool) -> str:
         "skipped files": report.skipped,
     }
     if not verbose and (more := [name for name, present in unshown.items() if present]):
-        sentences.append(f"--verbose shows the {' and '.join(more)}.")
+        sentences.append(f"--verbose shows the {in_prose(more)}.")
     return " ".join(sentences)
 
 

@@ -30,6 +30,7 @@ from tests.builders import (
     with_ignore,
     workload,
 )
+from tests.support import REPOSITORY
 
 THREE = cluster(pool())
 TAINTED = "taints: ['dedicated=db:NoSchedule'], labels: {pool: db}"
@@ -237,6 +238,11 @@ def test_the_first_three_lines_give_the_cause_and_a_fix(project, manifests, inve
     assert heading in ("  fix", "  fix (checked)")
     assert advice
     assert fix in advice
+
+
+@pytest.mark.parametrize("name", ["no room", "spread over tainted nodes", "volume"])
+def test_the_docs_show_real_causes(name):
+    assert f"  why: {CAUSES[name][3]}\n" in (REPOSITORY / "docs/explain-and-simulate.md").read_text("utf-8")
 
 
 def test_check_and_the_json_give_the_same_cause(project):

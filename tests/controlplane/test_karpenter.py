@@ -74,7 +74,7 @@ def test_a_refusal_is_an_error_only_where_no_newer_type_could_help(project, requ
 
 def test_the_finding_names_the_largest_type_and_the_smallest_that_would_do(project):
     checked = project.lint(recreated(cpu=6), inventory=node_pool(f"{TYPE} In m6i.large,m6i.xlarge"))
-    phrases = "m6i.xlarge, has 3920m cpu", "the smallest that would do is m6i.2xlarge"
+    phrases = "m6i.xlarge, has 3.92 CPU", "the smallest that would do is m6i.2xlarge"
     expect(checked, "request-exceeds-node", "error", "cpu: ^6", *phrases)
 
 

@@ -140,7 +140,7 @@ def test_a_repeated_finding_is_shown_once_and_the_error_comes_last(project):
     assert warning.startswith("warning[missing-requests]: Deployment default/w0: ")
     assert [re.sub(r":\d+:\d+", "", line) for line in warning.splitlines()[-4:]] == [
         *(f"   = also: b{number}.yaml Deployment default/w{number}" for number in (1, 2, 3)),
-        "   = also: 4 more places; --verbose shows all",
+        "   = also: 4 more; --verbose shows all",
     ]
     assert error.startswith("error[unknown-field]")
     assert end.splitlines()[-2:] == [
@@ -157,7 +157,7 @@ def test_a_repeated_finding_is_shown_once_and_the_error_comes_last(project):
         (["--format=github"], "::warning ", 8),
         (["--format=markdown", "--verbose"], "**warning**", 8),
         (["--format=markdown"], "**warning**", 1),
-        (["--format=markdown"], "\n- also at ", 4),
+        (["--format=markdown"], "\n- also: ", 4),
     ],
 )
 def test_only_the_short_reports_for_people_fold(project, arguments, mark, count):
@@ -165,8 +165,8 @@ def test_only_the_short_reports_for_people_fold(project, arguments, mark, count)
     assert project.run("check", *arguments).stdout.count(mark) == count
 
 
-@pytest.mark.parametrize("difference", [{"message": "is refused"}, {"notes": ("x",)}, {"cause": "x"}, {"event": "x"}])
-def test_errors_that_differ_in_any_word_are_both_shown(difference):
+@pytest.mark.parametrize("difference", [{"message": "is refused"}, {"cause": "x"}, {"event": "x"}])
+def test_errors_that_differ_in_what_they_say_are_both_shown(difference):
     other = finding(HERE._replace(line=9), object=ObjectRef("Deployment", "shop", "api"))
     assert render("text", report(finding(), other)).count("error[") == 1
     assert render("text", report(finding(), other._replace(**difference))).count("error[") == 2

@@ -38,7 +38,7 @@ def _check_long_running(faults: Faults, data: Data, workload: Workload) -> Data:
     else:
         check_label_selector(faults, spec.get("selector"), _SELECTOR)
     if workload.selector is None or workload.selector.is_empty:
-        fix = "select the template's labels"
+        fix = "put the pod template's labels under selector.matchLabels"
         faults.add(_SELECTOR, "is required, and may not be empty", given=defaults_from, fix=fix)
     elif spec.get("template"):
         check_selects_template(faults, workload, _SELECTOR)

@@ -88,7 +88,7 @@ class Faults:
     def require(self, parent: Data, path: FieldPath, field: str) -> bool:
         if parent.get(field):
             return True
-        self.add((*path, field), "is required")
+        self.add((*path, field), "is required", fix=f"add {field} here")
         return False
 
     def one_of(self, value: Any, path: FieldPath, choices: tuple[str, ...]) -> None:

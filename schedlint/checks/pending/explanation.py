@@ -10,7 +10,7 @@ from schedlint.checks.pending.plugins.attempt import (
     explain_constraint,
     obstacles_on,
 )
-from schedlint.checks.pending.plugins.taint_toleration import blocking_taints, steering_path
+from schedlint.checks.pending.plugins.taint_toleration import blocking_taints, by_nodes, steering_path
 from schedlint.checks.sites import NODE_PREFERENCES
 from schedlint.controlplane.autoscaling.cluster_autoscaler import PRIORITY_CUTOFF, is_expendable
 from schedlint.controlplane.plane import ControlPlane
@@ -85,8 +85,8 @@ def _ruled_out(attempt: FailedAttempt) -> Iterator[str]:
     index, spec = attempt.index, attempt.spec
     matching = matching_nodes(spec, index)
     others = matching & ~attempt.candidates & ~attempt.diagnosis.gone
-    for taint, mask in [(t, m) for t, m in blocking_taints(spec, index, others) if t != CORDON][:2]:
-        yield f"{attempt.nodes(mask)} by the taint {taint}"
+    for mask, taints in by_nodes(pair for pair in blocking_taints(spec, index, others) if pair[0] != CORDON):
+        yield f"{attempt.nodes(mask)} by the taint {taints}"
     if cordoned := others & index.cordoned:
         yield f"{attempt.nodes(cordoned)} by a cordon"
     if (added := attempt.pod.profile.added_required) and (enforced := others & ~index.matching_any(added)):

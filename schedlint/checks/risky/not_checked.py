@@ -8,9 +8,12 @@ from schedlint.checks.check import INVENTORY, check
 from schedlint.controlplane.pod_set import PodSet
 from schedlint.diagnostics.issue import NOT_CHECKED, UNCHECKED, Issue, Location, unchecked
 from schedlint.diagnostics.words import listed
+from schedlint.documents.placeholders import has_placeholder
 from schedlint.kube.refs import ObjectRef, dotted
 
 RULE = NOT_CHECKED
+_FILL = "give the placeholder a value, as with `variables` in .schedlint.yaml"
+_ASK_CLUSTER = "add what the inventory lacks, as with `schedlint inventory capture`, or try it on a cluster"
 _MEASURE = "declare the pools with their `allocatable`, or run `schedlint inventory capture`"
 _SIZE_POOL = "declare the nodes that the NodePool makes as a pool, with their `allocatable`"
 
@@ -24,8 +27,7 @@ def why_unknown(ref: ObjectRef, analysis: Analysis) -> Issue | None:
     spec_path = pod_set.workload.spec_path
     if pod_set.unknowns:
         path, reason = pod_set.unknowns[0]
-        remedy = "fill any placeholder, as with `variables` in .schedlint.yaml; try what is not modelled on a cluster"
-        return unchecked(reason, remedy, path)
+        return unchecked(reason, _FILL if has_placeholder(reason) else _ASK_CLUSTER, path)
     if placement is None:
         return None
     if pod_set.uses_other_scheduler:

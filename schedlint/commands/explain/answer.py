@@ -18,7 +18,7 @@ from schedlint.kube.refs import ObjectRef
 
 # What each outcome means for a workload that runs today. The soonest to be felt come first.
 _LATER = {
-    "rejected": "a refusal is possible",
+    "rejected": "the API server has an objection",
     "pending": "pods can still be left Pending",
     "rollout-stalls": "an update can stall",
     "scale-stalls": "a scale-up can stall",

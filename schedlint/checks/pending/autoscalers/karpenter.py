@@ -15,7 +15,7 @@ from schedlint.controlplane.autoscaling.offers import Objection, OverLimit, TooF
 from schedlint.controlplane.autoscaling.provisioner import Provisioner
 from schedlint.diagnostics.issue import Location
 from schedlint.diagnostics.words import counted, listed, sentence
-from schedlint.kube.quantity import CPU, MILLI, PODS, describe_quantity
+from schedlint.kube.quantity import CPU, MILLI, PODS, describe_quantity, rounded_quantity
 from schedlint.kube.selectors import Requirement
 from schedlint.kube.taints import Taint
 from schedlint.scheduler.framework import Cause
@@ -38,15 +38,15 @@ def _limit(provisioner: Provisioner, resource: str) -> str:
 def _size(provisioner: Provisioner, reason: TooLarge) -> str:
     resource = reason.resource
     whole, allocatable, daemons, left = (
-        describe_quantity(resource, max(0, amount))
+        rounded_quantity(resource, max(0, amount), finely=True)
         for amount in (reason.capacity, reason.allocatable, reason.daemons, reason.allocatable - reason.daemons)
     )
     if reason.allocatable or reason.capacity:
         steps = [f"{whole}, or {allocatable} after overhead" if reason.capacity > reason.allocatable else allocatable]
         steps += [f"less {daemons} for DaemonSets"] if reason.daemons else []
         arithmetic = f" ({', '.join(steps)})" if steps != [left] else ""
-        found = f"the largest type that {_named(provisioner)} allows it, {reason.largest}, has {left} {resource} for it"
-        found += arithmetic
+        found = f"the largest type that {_named(provisioner)} allows it, {reason.largest}, "
+        found += f"has {amount_of(resource, left)} for it{arithmetic}"
     else:
         found = f"no type that {_named(provisioner)} allows it has {resource}, not even the largest, {reason.largest}"
     return f"{found}; " + (

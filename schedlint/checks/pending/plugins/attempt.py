@@ -8,7 +8,7 @@ from schedlint.checks.phrases import nodes_called, resource_noun, workload_calle
 from schedlint.controlplane.plane import ControlPlane
 from schedlint.controlplane.pod_set import PodSet
 from schedlint.diagnostics.issue import Location
-from schedlint.diagnostics.words import in_prose, tallied
+from schedlint.diagnostics.words import MOST_LISTED, in_prose, tallied
 from schedlint.kube.quantity import PODS
 from schedlint.kube.refs import FieldPath, ObjectRef
 from schedlint.scheduler.cycle import Cycle
@@ -65,7 +65,9 @@ class FailedAttempt:
 
     @property
     def others_named(self) -> str:
-        return in_prose([workload_called(ref, self.pod_set.ref) for ref in self.others])
+        return in_prose(
+            [workload_called(ref, self.pod_set.ref) for ref in self.others[: MOST_LISTED + 1]], "or", len(self.others)
+        )
 
     @property
     def rejected(self) -> int:

@@ -67,7 +67,7 @@ def _skew_cause(constraint: TopologySpreadConstraint, attempt: FailedAttempt) ->
         return f"{cause}; but {'; '.join(obstacles) or 'no node there can take it'}.", []
     nodes, notes = union(topology.by_value[name] for name in unusable), list(also_in_the_way(attempt))
     tainted = union(mask for _, mask in blocking_taints(attempt.spec, index, nodes))
-    is_tainted = not (nodes & attempt.diagnosis.gone or nodes & ~tainted or rule.honor_taints)
+    is_tainted = not (nodes & (attempt.diagnosis.gone | index.cordoned | ~tainted) or rule.honor_taints)
     if nodes & attempt.diagnosis.gone:
         notes.append(f"a {noun} that is lost or drained still counts, for as long as its Node objects exist")
     elif is_tainted:

@@ -1,9 +1,11 @@
 """TaintToleration and NodeUnschedulable."""
 
+from collections.abc import Iterable
+
 from schedlint.checks.pending.plugins.attempt import Explanation, FailedAttempt, detail, explain_constraint
 from schedlint.checks.phrases import agreeing
 from schedlint.checks.sites import NODE_TERMS
-from schedlint.diagnostics.words import listed, some
+from schedlint.diagnostics.words import in_prose, listed, some
 from schedlint.kube.pods import PodSpec
 from schedlint.kube.refs import FieldPath
 from schedlint.kube.taints import PREFER_NO_SCHEDULE, Taint
@@ -21,6 +23,14 @@ def blocking_taints(spec: PodSpec, index: NodeIndex, nodes: int) -> list[tuple[T
     found = [(taint, index.taints[taint] & nodes) for taint in index.untolerated(spec.tolerations)]
     found = [(taint, mask) for taint, mask in found if mask and taint.effect != PREFER_NO_SCHEDULE]
     return sorted(found, key=lambda pair: (pair[0].is_transient, pair[0].key.startswith("node-role.")))
+
+
+def by_nodes(taints: Iterable[tuple[Taint, int]]) -> list[tuple[int, str]]:
+    """The first few sets of nodes, each with all its taints in words."""
+    together: dict[int, list[Taint]] = {}
+    for taint, nodes in taints:
+        together.setdefault(nodes, []).append(taint)
+    return [(nodes, in_prose(names)) for nodes, names in together.items()][:_MOST_TAINTS]
 
 
 def steering_path(attempt: FailedAttempt) -> FieldPath:
@@ -42,7 +52,7 @@ def _taint(constraint: TaintConstraint, attempt: FailedAttempt) -> Explanation:
             f"It can run only on {attempt.nodes()}, which {agreeing(attempt.candidates, 'takes', 'take')} no more pods."
         )
         return Explanation("untolerated-taint", at, fixes=("let it run on more nodes, or add such nodes",), cause=cause)
-    have = (f"{attempt.nodes(mask)} {agreeing(mask, 'has', 'have')} {taint}" for taint, mask in taints[:_MOST_TAINTS])
+    have = (f"{attempt.nodes(mask)} {agreeing(mask, 'has', 'have')} {names}" for mask, names in by_nodes(taints))
     cause = f"Every node that suits it keeps pods out with a taint that it does not tolerate: {'; '.join(have)}."
     at = attempt.at(steering_path(attempt), f"no toleration for {listed(taint for taint, _ in taints)}")
     fix = "send the pod to other nodes, or tolerate the taint if these are meant for it"
