@@ -43,6 +43,8 @@ MOST_POD_SETS, MOST_DESCRIPTION_STEPS = 500, 500_000
 MOST_ISSUES_WITH_FIXES = 20  # in a run
 MOST_FIXES = 3  # for an issue
 FIX_EFFORT, LEAST_FIX_TRIES = 30_000, 2  # in pods and nodes rerun for a target: a few seconds
+MOST_CHARACTERS_EDITED = 500_000  # in one document, which is parsed again after each edit
+MOST_FIXES_RENDERED = 4  # for a target: edits of values or patches that Helm or Kustomize is run again for
 MOST_WORKLOADS_RERUN = 12  # with more, those that share no rule with an issue's stay where they are
 
 # CEL expressions. Past one of these, a policy is unchecked.

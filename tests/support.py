@@ -9,6 +9,7 @@ import json
 import os
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
@@ -181,3 +182,16 @@ def severity_of(project, rule, manifests, inventory=None):
     found = project.lint(manifests, inventory=inventory).of(rule)
     assert len(found) <= 1, found
     return found[0]["severity"] if found else None
+
+
+def with_diff(text, diff):
+    """The text after one of a JSON report's `diffs`, whose lines must be just those that go and come."""
+    lines = text.splitlines(keepends=True)
+    new = text
+    for one in reversed(diff["replacements"]):
+        start = len("".join(lines[: one["line"] - 1])) + one["column"] - 1
+        end = len("".join(lines[: one["end_line"] - 1])) + one["end_column"] - 1
+        new = new[:start] + one["text"] + new[end:]
+    gone, come = (Counter(line[1:] for line in diff["lines"] if line[0] == sign) for sign in "-+")
+    assert Counter(text.splitlines()) + come == Counter(new.splitlines()) + gone
+    return new

@@ -28,10 +28,11 @@ class Verdict(NamedTuple):
         return [remark for remark in self.remarks if remark.kind in kinds]
 
 
-def judge(case: Case) -> Verdict:
+def judge(case: Case, checked: tuple[Json, int] | None = None) -> Verdict:
+    """`checked` is what `product.check` gave, if that has run."""
     verdict = Verdict(case, [], Counter())
     try:
-        verdict = judge_report(case, *product.check(case))
+        verdict = judge_report(case, *(checked or product.check(case)))
         if workload := case.about.get("best_node_for"):
             judge_best_nodes(verdict, workload, product.best_nodes(case, workload))
         if case.steps and "upgrade" in case.steps[0]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from schedlint.api.fields import Data
@@ -118,18 +118,17 @@ class Scenario(NamedTuple):
             if cluster and change.nodes is not None:
                 cluster = cluster.with_nodes(change.nodes)
             if cluster and change.add_nodes:
-                cluster = cluster._replace(nodes=(*cluster.nodes, *self._copies(change.add_nodes, cluster)))
+                cluster = cluster._replace(nodes=(*cluster.nodes, *self.copies(change, cluster)))
         manifests |= {ref: manifests[ref].reread(document) for ref, document in edited.items()}
         for workload in (workload for change in changes for workload in change.workloads):
             manifest = manifests[workload.ref]
             manifests[workload.ref] = manifest._replace(value=with_workload(manifest.value, workload))
         return self._replace(manifests=manifests, cluster=cluster)
 
-    def _copies(self, names: Sequence[str], cluster: Cluster) -> Iterator[Node]:
-        """New nodes, which get the DaemonSet pods that the inventory lists on their models."""
-        by_name = {node.name: node for node in cluster.nodes}
-        daemons = listed_daemon_requests(cluster, self.manifests, [by_name[name] for name in dict.fromkeys(names)])
-        for number, name in enumerate(names, 1):
-            model, new_name = by_name[name], f"{name}-new-{number}"
-            node = model._replace(name=new_name, labels={**model.labels, HOSTNAME: new_name}, standby=False)
-            yield node.with_load(daemons[name])
+    def copies(self, change: Change, cluster: Cluster) -> Iterator[Node]:
+        """The change's new nodes, which get the DaemonSet pods that the inventory lists on their models."""
+        models = change.new_nodes(cluster.nodes)
+        daemons = listed_daemon_requests(cluster, self.manifests, list({node.name: node for node in models}.values()))
+        for number, model in enumerate(models, 1):
+            name = f"{model.name}-new-{number}"
+            yield model._replace(name=name, labels={**model.labels, HOSTNAME: name}).with_load(daemons[model.name])

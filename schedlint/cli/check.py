@@ -12,12 +12,13 @@ from schedlint.cli.output import emit, progress_line, refuse_to_overwrite, wants
 from schedlint.commands import Request, has_staged_input, staged_deleted_files, write_file
 from schedlint.diagnostics.issue import SEVERITIES
 from schedlint.diagnostics.paths import DEFAULT_BASELINE, STDIN
-from schedlint.diagnostics.words import counted
+from schedlint.diagnostics.words import counted, plain
 from schedlint.report.formats import FORMATS, render
 from schedlint.workers import cores
 
 if TYPE_CHECKING:
     from schedlint.commands.check import CheckResult
+    from schedlint.commands.unsafe_fixes import FixPlan
 
 _RULES: dict[str, Any] = {"multiple": True, "metavar": "RULE,...", "shell_complete": complete_rules}
 
@@ -52,7 +53,8 @@ _RULES: dict[str, Any] = {"multiple": True, "metavar": "RULE,...", "shell_comple
     help=f"Record today's findings, and exit 0.  [default: the baseline in use, or {DEFAULT_BASELINE}]",
 )
 @click.option("--fix", is_flag=True, help="Make the safe edits, then report what is left.")
-@click.option("--diff", is_flag=True, help="Print the safe edits in place of a report, and change nothing.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, also make each finding's first checked fix.")
+@click.option("--diff", is_flag=True, help="Print the edits in place of a report, and change nothing.")
 @click.option(
     "--staged-deletions", is_flag=True, help="PATHs are a commit: mind what it deletes and what is beside them."
 )
@@ -69,6 +71,7 @@ def command(
     verbose: bool,
     write_baseline: str | None,
     fix: bool,
+    unsafe_fixes: bool,
     diff: bool,
     staged_deletions: bool,
     **inputs: Any,
@@ -79,6 +82,9 @@ def command(
     """
     if output in (*FORMATS, "yaml"):  # as -o means to kubectl
         raise click.UsageError(f"--output names a file, and --format the format; for a file, write ./{output}")
+    if unsafe_fixes and not (fix or diff):
+        raise click.UsageError("--unsafe-fixes needs --fix, or --diff to preview it")
+    fix = fix and not (unsafe_fixes and diff)
     if diff and (fix or write_baseline is not None):
         raise click.UsageError("--diff changes nothing, so it goes with neither --fix nor --write-baseline")
     if (fix or diff) and STDIN in paths:
@@ -94,11 +100,11 @@ def command(
         request = request._replace(deleted=staged_deleted_files(), is_commit=True)
         if not (request.paths or request.deleted):
             return
-    result = _fix(request) if fix else _run(request)
+    result = _fix(request, unsafe_fixes) if fix else _run(request)
     report = result.report
     refuse_to_overwrite(output, result)
     if diff:
-        status = _print_diff(result, output)
+        status = _print_diff(request, result, output, unsafe_fixes)
     elif write_baseline is not None:
         status = _write_baseline(result, write_baseline)
     else:
@@ -123,9 +129,9 @@ def _run(request: Request) -> CheckResult:
         return run_check(request)
 
 
-def _fix(request: Request) -> CheckResult:
+def _fix(request: Request, is_unsafe: bool) -> CheckResult:
     """An object that is no longer refused is simulated, so the check runs again."""
-    from schedlint.commands.fix import rewrites
+    from schedlint.commands.fix.safe import rewrites
 
     result = _run(request)
     while pending := rewrites(target.edits for target in result.targets):
@@ -133,16 +139,42 @@ def _fix(request: Request) -> CheckResult:
             write_file(rewrite.file, rewrite.after)
             complain(f"{rewrite.file}: quoted {counted(rewrite.edits, 'value')}")
         result = _run(request)
-    return result
+    if not is_unsafe:
+        return result
+    from schedlint.commands.unsafe_fixes import plan_fixes
+
+    plan = plan_fixes(request, result, _run)
+    for rewrite in plan.rewrites:
+        write_file(rewrite.file, rewrite.after)
+    _tell_of(plan)
+    return _run(request) if plan.rewrites else result
 
 
-def _print_diff(result: CheckResult, output: str | None) -> int:
-    from schedlint.commands.fix import rewrites, unified_diff
+def _print_diff(request: Request, result: CheckResult, output: str | None, is_unsafe: bool) -> int:
+    from schedlint.commands.fix.safe import rewrites, unified_diff
 
-    pending = rewrites(target.edits for target in result.targets)
+    if is_unsafe:
+        from schedlint.commands.unsafe_fixes import plan_fixes
+
+        _tell_of(plan := plan_fixes(request, result, _run))
+        pending = plan.rewrites
+    else:
+        pending = rewrites(target.edits for target in result.targets)
     emit("".join(line for rewrite in pending for line in unified_diff(rewrite)), output)
-    complain(f"--fix would change {counted(len(pending), 'file')}")
+    complain(f"--fix{' --unsafe-fixes' if is_unsafe else ''} would change {counted(len(pending), 'file')}")
     return int(bool(pending))
+
+
+def _tell_of(plan: FixPlan) -> None:
+    from schedlint.report.fixes import fix_sentence
+
+    for finding in plan.made:
+        change = finding.changes[0]
+        files = ", ".join(diff.file for diff in change.diffs)
+        reminder = "; do the same in the cluster itself" if change.add_nodes else ""
+        complain(plain(f"{files}: for {finding.object}, {fix_sentence(change)}{reminder}"))
+    for finding, reason in plan.left:
+        complain(plain(f"left {finding.rule} of {finding.object} in {finding.file}: {reason}"))
 
 
 def _write_baseline(result: CheckResult, file: str | None) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from os.path import realpath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,7 +15,7 @@ from schedlint.checks.enabled_rules import EnabledRules
 from schedlint.checks.risky.not_checked import left_open_by_admission, why_unknown
 from schedlint.checks.run import Crash, run_checks
 from schedlint.commands import Request
-from schedlint.commands.fix import FileEdits, add_safe_edit
+from schedlint.commands.fix.safe import FileEdits, add_safe_edit
 from schedlint.commands.result import Comparison, TargetSummary, Unchecked, WorkloadRow
 from schedlint.commands.unchecked import failed_to_render, helmfiles, unchecked_in, unread_files
 from schedlint.diagnostics.finding import Finding, InternalError, Skipped, internal_error
@@ -32,6 +32,7 @@ from schedlint.project.targets.target import Target, TargetSet
 
 if TYPE_CHECKING:
     from schedlint.checks.policies.sightings import Sightings
+    from schedlint.commands.fix.diffs import DiffMaker
 
 _NO_VERDICT = unchecked("an internal error left it without a verdict", "report the error as a bug in schedlint")
 
@@ -295,7 +296,6 @@ class _Collector:
                 break
             if (
                 shortfall
-                and shortfall.during != "node loss"
                 and "note" not in (issue.severity, findings[index].severity)
                 and (issue.rule, findings[index].headline) not in self._options.needs_no_fix
             ):
@@ -305,9 +305,17 @@ class _Collector:
                 tried.append((index, findings[index]))
                 try:
                     issue = finder.with_fixes(issue, shortfall)
+                    changes = tuple(self._diffs.with_diffs(change, analysis.scenario) for change in issue.changes)
+                    issue = issue._replace(changes=changes)
                 except Exception as error:
                     self._on_crash(analysis, Crash(("checked fixes",), None, error))
                 findings[index] = findings[index]._replace(changes=issue.changes, fixes=issue.fixes)
+
+    @cached_property
+    def _diffs(self) -> "DiffMaker":
+        from schedlint.commands.fix.diffs import DiffMaker
+
+        return DiffMaker(self._loaded, self._options.loader)
 
     def _on_crash(self, analysis: Analysis, crash: Crash) -> None:
         if crash.ref:

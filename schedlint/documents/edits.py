@@ -13,6 +13,7 @@ from schedlint.diagnostics.issue import InputError
 from schedlint.documents.document import Document
 from schedlint.documents.files import StrPath, encoding_of
 from schedlint.documents.text import Span
+from schedlint.kube.changes import FileDiff
 from schedlint.kube.refs import FieldPath
 
 
@@ -43,16 +44,22 @@ def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
     # A stray last byte is not UTF-16, and is carried over as it is.
     body_end = len(data) if codec == "utf-8" else len(data) - len(data) % 2
     text = data[len(mark) : body_end].decode(codec, errors)
-    line_starts = [0, *(line_end.end() for line_end in re.finditer(r"\r\n|\r|\n", text))]
+    line_starts = [0, *(found.end() for found in re.finditer(r"\r\n|\r|\n", text))]
+    line_end = first[0] if (first := re.search(r"\r\n|\r|\n", text)) else "\n"
     pieces, done = [], 0
     for span, new_text in sorted(set(edits)):
         if span.end_line > len(line_starts):
             raise InputError(f"{span.file}: the file changed while it was being checked")
         start = line_starts[span.line - 1] + span.column - 1
         if start >= done:
-            pieces += [text[done:start], new_text]
+            pieces += [text[done:start], re.sub(r"\r?\n", line_end, new_text)]
             done = line_starts[span.end_line - 1] + span.end_column - 1
     return mark + "".join([*pieces, text[done:]]).encode(codec, errors) + data[body_end:]
+
+
+def with_replacements(data: bytes, diff: FileDiff) -> bytes:
+    edits = (Edit(Span(diff.file, *replacement[:4]), replacement.text) for replacement in diff.replacements)
+    return apply_edits(data, edits)
 
 
 def write_atomically(path: StrPath, data: bytes) -> None:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from schedlint.kube.changes import Change
+from schedlint.controlplane.pod_set import PodSet
+from schedlint.kube.changes import Change, FieldEdit
+from schedlint.kube.refs import FieldPath
 
 
 class FixCandidates(NamedTuple):
@@ -28,6 +30,11 @@ class FixCandidates(NamedTuple):
             middle = (failed + probe) // 2
             failed, probe = (failed, middle) if works(self.step(middle)) else (middle, probe)
         return self.step(probe)
+
+
+def spec_edit(pod_set: PodSet, path: FieldPath, value: object) -> FieldEdit:
+    """Of a field of its pod spec."""
+    return FieldEdit(pod_set.ref, (*pod_set.workload.spec_path, *path), value)
 
 
 def one_of(changes: Sequence[Change]) -> FixCandidates:

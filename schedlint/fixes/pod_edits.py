@@ -1,4 +1,4 @@
-"""Proposes edits to a pod's spec."""
+"""Proposes to ask less of the scheduler: a softer rule, or a smaller request."""
 
 from __future__ import annotations
 
@@ -7,74 +7,24 @@ from collections.abc import Iterator
 from schedlint.analysis.analysis import Analysis
 from schedlint.api.values.pods import PREFERRED, REQUIRED
 from schedlint.checks.pending.plugins.attempt import FailedAttempt
-from schedlint.checks.pending.plugins.node_affinity import unmet_requirements
 from schedlint.checks.pending.plugins.node_resources_fit import largest_request
-from schedlint.checks.pending.plugins.taint_toleration import blocking_taints
+from schedlint.checks.phrases import domain_noun
 from schedlint.checks.sites import spread_path
-from schedlint.diagnostics.spelling import nearest
 from schedlint.documents.fields import dig
-from schedlint.fixes.candidates import FixCandidates, one_of
-from schedlint.kube.changes import Change, FieldEdit
-from schedlint.kube.labels import REPLACED_BY
+from schedlint.fixes.candidates import FixCandidates, one_of, spec_edit
+from schedlint.kube.changes import Change, Sacrifice
+from schedlint.kube.labels import HOSTNAME
 from schedlint.kube.quantity import CPU, MEMORY, MILLI, format_quantity
-from schedlint.kube.refs import FieldPath
 from schedlint.kube.requests import container_requests
-from schedlint.kube.selectors import Requirement
-from schedlint.kube.taints import Taint
 from schedlint.scheduler.framework import Cause
-from schedlint.scheduler.masks import first
 from schedlint.scheduler.plugins.inter_pod_affinity import AffinityConstraint, AntiAffinityConstraint
-from schedlint.scheduler.plugins.node_affinity import matching_nodes
 from schedlint.scheduler.plugins.node_resources_fit import ResourceConstraint
 from schedlint.scheduler.plugins.pod_topology_spread import TopologySpreadConstraint
 from schedlint.scheduler.pod import Spread
 
 _SMALLEST_STEP = {CPU: 10, MEMORY: 16 * 2**20 * MILLI}
-_FEW_VALUES, _MOST_STEPS, _LOOSELY_ALIKE = 3, 64, 0.5
-
-
-def edit(attempt: FailedAttempt, path: FieldPath, value: object) -> FieldEdit:
-    return FieldEdit(attempt.pod_set.ref, (*attempt.pod_set.workload.spec_path, *path), value)
-
-
-def tolerations(attempt: FailedAttempt) -> Iterator[FixCandidates]:
-    """A condition's taint is not for tolerating, nor the control plane's unless the pod was sent there."""
-    is_sent = attempt.diagnosis.cause is Cause.TAINT
-    nodes = attempt.candidates if is_sent else matching_nodes(attempt.spec, attempt.index)
-    changes = {}
-    for _, tainted in blocking_taints(attempt.spec, attempt.index, nodes):
-        taints = [taint for taint, _ in blocking_taints(attempt.spec, attempt.index, 1 << first(tainted))]
-        if not any(taint.is_transient or (taint.key.startswith("node-role.") and not is_sent) for taint in taints):
-            written = len(attempt.pod_set.workload.spec.tolerations)
-            edits = tuple(edit(attempt, ("tolerations", written + n), toleration_for(t)) for n, t in enumerate(taints))
-            text = f"add a toleration for {' and '.join(map(str, taints))}"
-            changes[text] = Change("toleration", text, edits)
-    yield one_of(list(changes.values())[:_FEW_VALUES])
-
-
-def _relabellings(attempt: FailedAttempt, path: FieldPath, wanted: Requirement) -> Iterator[Change]:
-    index, key, in_selector = attempt.index, wanted.key, path[0] == "nodeSelector"
-    if values := [value for value in index.topology(key).values if value not in wanted.values]:
-        meant = nearest(wanted.values[0], values, _LOOSELY_ALIKE)
-        few = values if len(values) <= _FEW_VALUES else []
-        for value in [meant] if meant else few:
-            change = edit(attempt, path, value) if in_selector else edit(attempt, (*path, "values"), [value])
-            yield Change("label-value", f'ask for {key}: "{value}"', (change,))
-    elif meant := REPLACED_BY.get(key) or nearest(key, index.label_keys):
-        edits = (edit(attempt, path, None), edit(attempt, ("nodeSelector", meant), wanted.values[0]))
-        yield Change(
-            "label-value", f"write {meant} for {key}", edits if in_selector else (edit(attempt, (*path, "key"), meant),)
-        )
-
-
-def labels(attempt: FailedAttempt) -> Iterator[FixCandidates]:
-    if attempt.diagnosis.cause is Cause.NO_MATCH:
-        unmet = unmet_requirements(attempt.pod_set.workload.spec, attempt.index, attempt.candidates)
-        yield one_of(
-            [change for path, r, _ in unmet if r.operator == "In" for change in _relabellings(attempt, path, r)]
-        )
-    if attempt.spec.node_name:
-        yield one_of([Change("remove-field", "remove nodeName", (edit(attempt, ("nodeName",), None),))])
+_WHEN_SHORT = {CPU: "slow on a busy node", MEMORY: "evicted"}
+_MOST_STEPS = 64
 
 
 def _written_spread(attempt: FailedAttempt) -> Spread | None:
@@ -87,10 +37,13 @@ def _written_spread(attempt: FailedAttempt) -> Spread | None:
 
 
 def taints_policy(attempt: FailedAttempt) -> Iterator[FixCandidates]:
+    """A lost or drained node is tainted too."""
     if (spread := _written_spread(attempt)) and not spread.rule.honor_taints:
-        change = edit(attempt, (*spread_path(spread), "nodeTaintsPolicy"), "Honor")
-        if attempt.index.repelling(attempt.spec.tolerations):
-            yield one_of([Change("taints-policy", "set nodeTaintsPolicy: Honor on the spread constraint", (change,))])
+        edit = spec_edit(attempt.pod_set, (*spread_path(spread), "nodeTaintsPolicy"), "Honor")
+        if attempt.diagnosis.gone or attempt.index.repelling(attempt.spec.tolerations):
+            text = "set nodeTaintsPolicy: Honor on the spread constraint"
+            gives_up = "the spread then counts only the nodes that the pod can use"
+            yield one_of([Change("taints-policy", text, (edit,), gives_up=gives_up)])
 
 
 def softening(attempt: FailedAttempt, analysis: Analysis) -> Iterator[FixCandidates]:
@@ -98,11 +51,12 @@ def softening(attempt: FailedAttempt, analysis: Analysis) -> Iterator[FixCandida
     if rule := _written_spread(attempt):
         path = spread_path(rule)
         edits = (
-            edit(attempt, (*path, "whenUnsatisfiable"), "ScheduleAnyway"),
-            edit(attempt, (*path, "minDomains"), None),
+            spec_edit(attempt.pod_set, (*path, "whenUnsatisfiable"), "ScheduleAnyway"),
+            spec_edit(attempt.pod_set, (*path, "minDomains"), None),
         )
         text = "set whenUnsatisfiable: ScheduleAnyway" + (", with no minDomains" if rule.rule.min_domains > 1 else "")
-        yield one_of([Change("prefer", text, edits)])
+        gives_up = f"the pods may then be uneven from one {_domain(rule.rule.topology_key)} to the next"
+        yield one_of([Change("prefer", text, edits, gives_up=gives_up, rank=Sacrifice.GUARANTEE)])
     elif isinstance(constraint, AffinityConstraint | AntiAffinityConstraint):
         repels = isinstance(constraint, AntiAffinityConstraint)
         path = ("affinity", "podAntiAffinity" if repels else "podAffinity")
@@ -113,8 +67,26 @@ def softening(attempt: FailedAttempt, analysis: Analysis) -> Iterator[FixCandida
         else:
             softened, required = required[::-1], []
         preferred = [*(written.get(PREFERRED) or ()), *({"weight": 100, "podAffinityTerm": term} for term in softened)]
-        edits = (edit(attempt, (*path, REQUIRED), required or None), edit(attempt, (*path, PREFERRED), preferred))
-        yield one_of([Change("prefer", f"make the {'anti-' if repels else ''}affinity preferred", edits)])
+        edits = (
+            spec_edit(attempt.pod_set, (*path, REQUIRED), required or None),
+            spec_edit(attempt.pod_set, (*path, PREFERRED), preferred),
+        )
+        if softened:
+            text = f"make the {'anti-' if repels else ''}affinity preferred"
+            gives_up = _when_preferred(attempt, _domain(softened[0].get("topologyKey")), repels=repels)
+            yield one_of([Change("prefer", text, edits, gives_up=gives_up, rank=Sacrifice.GUARANTEE)])
+
+
+def _domain(key: str) -> str:
+    return domain_noun(None if key == HOSTNAME else key)
+
+
+def _when_preferred(attempt: FailedAttempt, domain: str, *, repels: bool) -> str:
+    if not repels:
+        return f"it may then not share a {domain} with the pods that it follows"
+    if attempt.others:
+        return f"it may then share a {domain} with {attempt.others_named}"
+    return f"two replicas may then share a {domain}"
 
 
 def smaller_request(attempt: FailedAttempt) -> Iterator[FixCandidates]:
@@ -131,11 +103,10 @@ def smaller_request(attempt: FailedAttempt) -> Iterator[FixCandidates]:
     def step(number: int) -> Change:
         amount = format_quantity(resource, amounts[number])
         text = f'request at most {amount} {resource} in container "{container.name}"'
-        return Change("request", text, (edit(attempt, (*path, "resources", "requests", resource), amount),))
+        edit = spec_edit(attempt.pod_set, (*path, "resources", "requests", resource), amount)
+        gives_up = f"down from {format_quantity(resource, asked)}; if it needs more, it may be {_WHEN_SHORT[resource]}"
+        is_deep = 2 * amounts[number] < asked  # it no longer says what the pod needs
+        rank = Sacrifice.LAST_RESORT if is_deep and attempt.diagnosis.cause is not Cause.TOO_BIG else Sacrifice.CAPACITY
+        return Change("request", text, (edit,), gives_up=gives_up, rank=rank)
 
     yield FixCandidates(len(amounts), step, is_monotone=True)
-
-
-def toleration_for(taint: Taint) -> dict[str, str]:
-    match = {"operator": "Equal", "value": taint.value} if taint.value else {"operator": "Exists"}
-    return {"key": taint.key, **match, "effect": taint.effect}

@@ -31,8 +31,11 @@ class Trial:
 
     def __init__(self, issue: Issue, analysis: Analysis, rules: EnabledRules, every: Sequence[Issue]) -> None:
         self._issue, self._analysis, self._rules, self._every = issue, analysis, rules, every
-        is_small = len(analysis.pod_sets) <= MOST_WORKLOADS_RERUN
-        self._touched = set(analysis.pod_sets) if is_small else _neighbours(issue, analysis.plane)
+        shortfall = shortfall_of(issue)
+        # All that ran on a lost or drained node competes for the rest.
+        self.is_of_outage = bool(shortfall and shortfall.diagnosis and shortfall.diagnosis.gone)
+        is_whole = self.is_of_outage or len(analysis.pod_sets) <= MOST_WORKLOADS_RERUN
+        self._touched = set(analysis.pod_sets) if is_whole else _neighbours(issue, analysis.plane)
         self.cost = _cost(analysis, self._touched)  # of the last try, or else a guess
 
     def clears(self, change: Change) -> bool:
@@ -40,7 +43,7 @@ class Trial:
         edited, objects = [edit.ref for edit in change.edits], set(self._issue.objects)
         if not all(ref in self._analysis.objects for ref in edited):
             return False
-        after = Analysis(self._scenario.changed(change))
+        after = Analysis(self._changed(change))
         if not all(ref in after.objects for ref in edited):
             return False
         self.cost = _cost(after, after.pod_sets)
@@ -57,6 +60,14 @@ class Trial:
         if is_large:
             issues = [issue for issue in issues if issue.severity == "error" or not shortfall_of(issue)]
         return not issues or not any(compare(self._issues_before, issues))
+
+    def _changed(self, change: Change) -> Scenario:
+        """A new node is a copy of its model before that got the load of the workloads that stay where they are."""
+        scenario, whole = self._scenario.changed(change._replace(add_nodes=())), self._analysis.scenario
+        if not (change.add_nodes and scenario.cluster and whole.cluster):
+            return scenario
+        nodes = (*scenario.cluster.nodes, *whole.copies(change, whole.cluster))
+        return scenario._replace(cluster=scenario.cluster._replace(nodes=nodes))
 
     def _graded(self, issues: Iterable[Issue]) -> Iterator[Issue]:
         """The errors and warnings, as the configuration grades them."""
@@ -115,7 +126,8 @@ def _cost(analysis: Analysis, pod_sets: Iterable[PodSet]) -> int:
     nodes = len(analysis.plane.nodes.nodes)
     pods = sum(min(pod_set.created, _MOST_PODS_A_NODE * nodes, MOST_PODS) + 3 for pod_set in pod_sets)
     scored = min(analysis.applied.sample, nodes) if analysis.cluster else 0
-    return nodes + len(analysis.plane.existing) + pods * (1 + scored // _NODES_SCORED_A_POD)
+    losses = 1 + len(analysis.scenario.survive)  # between them, the domains of one key hold each pod once
+    return (nodes + len(analysis.plane.existing) + pods * (1 + scored // _NODES_SCORED_A_POD)) * losses
 
 
 def _leaves_pending(placements: Iterable[Placement], objects: Container[ObjectRef]) -> bool:

@@ -39,6 +39,7 @@ class Draft:
         self.doubts: list[str] = []
         self.sample_nodes: int = 0  # how many of the nodes are as `schedlint init` wrote them
         self.counted_pools: dict[str, tuple[Node, tuple[str, ...]]] = {}
+        self.written_pools: dict[str, Field] = {}
         self.prices: dict[str, float] = {}
         self.running: list[Field] = []
         self.last_pod: tuple[list[object], Workload] | None = None

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from os.path import realpath
 from pathlib import Path
 
 from schedlint.diagnostics.issue import InputError
 from schedlint.diagnostics.words import plain
+from schedlint.documents.reader import read_document_text
 from schedlint.documents.typed_fields import Field
 from schedlint.inventory.clouds.table import instance_types
 from schedlint.inventory.draft import Draft
@@ -17,14 +19,17 @@ from schedlint.kube.cluster import Cluster, Version
 from schedlint.kube.labels import OS, WINDOWS_BUILD
 from schedlint.kube.nodes import Node
 from schedlint.kube.objects import Objects
+from schedlint.kube.refs import NOTHING
 from schedlint.progress import Phase
 
 _MEGABYTE = 10**6
 
 
-def load_cluster(paths: Sequence[Path], version: Version | None = None) -> Cluster:
+def load_cluster(
+    paths: Sequence[Path], version: Version | None = None, unsaved: Mapping[str, bytes] = NOTHING
+) -> Cluster:
     """Merge the files in order; `version` overrides what they say. Raises InputError."""
-    return _finished(_merged(paths), version)
+    return _finished(_merged(paths, unsaved), version)
 
 
 def load_origins(paths: Sequence[Path]) -> Mapping[tuple[str, str], Field]:
@@ -32,10 +37,10 @@ def load_origins(paths: Sequence[Path]) -> Mapping[tuple[str, str], Field]:
     return _merged(paths).origins
 
 
-def _merged(paths: Sequence[Path]) -> Draft:
+def _merged(paths: Sequence[Path], unsaved: Mapping[str, bytes] = NOTHING) -> Draft:
     draft = Draft()
     for path in {Path(path).absolute(): path for path in paths}.values():
-        _read_file(Path(path), draft)
+        _read_file(Path(path), draft, unsaved.get(realpath(path)) if unsaved else None)
     if not draft.nodes and not draft.node_pools:
         raise InputError(
             f"{plain(', '.join(map(str, paths)))}: the inventory has no nodes; "
@@ -48,12 +53,13 @@ def _merged(paths: Sequence[Path]) -> Draft:
     return draft
 
 
-def _read_file(path: Path, draft: Draft) -> None:
+def _read_file(path: Path, draft: Draft, unsaved: bytes | None) -> None:
     document, total = None, 0
     with suppress(OSError, ValueError):  # reading it will say what is wrong
         total = path.stat().st_size
     with Phase(f"reading {path}", total // _MEGABYTE, " MB") as phase:
-        for document in read_in_pages(path, lambda size: phase.reach(size // _MEGABYTE)):
+        documents = read_in_pages(path, lambda size: phase.reach(size // _MEGABYTE))
+        for document in read_document_text(str(path), unsaved) if unsaved else documents:
             for item in dumps.unpack(document, {}):
                 read_into(draft, Field.root(item))
     if document is None:
@@ -95,5 +101,6 @@ def _finished(draft: Draft, version: Version | None) -> Cluster:
         doubts=tuple(draft.doubts),
         is_sample=0 < draft.sample_nodes == len(nodes) and not draft.node_pools,
         counted_pools=draft.counted_pools,
+        written_pools=draft.written_pools,
         prices=draft.prices,
     )

@@ -1,5 +1,6 @@
 """A change to the manifests or the cluster, as data, so that it can be tried out."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
@@ -66,3 +67,10 @@ class Change(NamedTuple):
     rank: Sacrifice = Sacrifice.NOTHING
     diffs: tuple[FileDiff, ...] = ()
     by_hand: str = ""  # what to do, where no diff can say it
+    add_zones: tuple[str, ...] = ()  # the zone of each new node; empty where its model's will do
+
+    def new_nodes(self, nodes: Sequence[Node]) -> list[Node]:
+        """Each still has its model's name. A pool that an autoscaler grows gets them on standby."""
+        by_name, elastic = {node.name: node for node in nodes}, {node.pool for node in nodes if node.standby}
+        added = [by_name[name]._replace(standby=by_name[name].pool in elastic) for name in self.add_nodes]
+        return list(map(Node.in_zone, added, self.add_zones)) or added

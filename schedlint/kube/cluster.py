@@ -79,6 +79,7 @@ class Cluster(NamedTuple):
     doubts: tuple[str, ...] = ()  # what its reader assumed about the nodes
     is_sample: bool = False  # nobody has described the nodes: they are those that `schedlint init` wrote
     counted_pools: Mapping[str, tuple[Node, tuple[str, ...]]] = NOTHING  # each one's pattern of a node, and its zones
+    written_pools: Mapping[str, object] = NOTHING  # the Field of each pool whose size a fix can edit
     prices: Mapping[str, float] = NOTHING  # of one node, by instance type or pool
     retired: tuple[Node, ...] = ()  # taken away by a what-if; the pods that are listed on them need another node
     removed: frozenset[ObjectRef] = frozenset()  # what the change that is judged takes out of the manifests

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,6 +79,7 @@ class Loader:
         self._render_options = RenderOptions(
             allow_remote=allow_remote,
             stdin=request.stdin,
+            unsaved=request.unsaved,
             mirrors=config.mirrors,
             wanted=self.wanted,
             cache={} if request.cache else None,
@@ -90,7 +92,7 @@ class Loader:
     def cluster_of(self, target: Target) -> Cluster | None:
         files, version = key = target.inventory, target.version
         if files and key not in self._clusters:
-            self._clusters[key] = load_cluster([Path(file) for file in files], version)
+            self._clusters[key] = load_cluster([Path(file) for file in files], version, self._render_options.unsaved)
         return self._clusters.get(key)
 
     def origin_of(self, target: Target, pool: str, node: str) -> Field:
@@ -132,6 +134,13 @@ class Loader:
         )
         errors = [error for part in rendered for error in part.errors]
         return LoadedTarget(target, cluster, streams, found, self._read_options(target), errors, followed)
+
+    def render_beside(self, source: Source, loaded: LoadedTarget) -> DocumentStream:
+        """One more source, with the settings of a target that is loaded. It is a temporary copy, so none is cached."""
+        definitions = self._definitions(loaded.target, [_Rendered(DocumentStream(""), list(loaded.manifests), [])])
+        uncached = copy(self)
+        uncached._render_options = self._render_options._replace(cache=None)
+        return uncached._render(source, loaded.read_options, definitions).stream
 
     def _read_options(self, target: Target) -> ReadOptions:
         cluster, sources = self.cluster_of(target), (*target.sources, target.stdin)

@@ -1,8 +1,10 @@
 """What a run is asked for. Each field is an option of `schedlint check`, and overrides the configuration."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from schedlint.diagnostics.issue import Severity
+from schedlint.kube.refs import NOTHING
 
 
 class Request(NamedTuple):
@@ -27,6 +29,7 @@ class Request(NamedTuple):
     staged: bool = False  # with `since`: the index is read in place of the working tree
     uses_baseline: bool = True
     wants_edits: bool = False  # for --fix and --diff
+    unsaved: Mapping[str, bytes] = NOTHING  # by real path, what plain files and inventories are taken to hold
     jobs: int = 1
     stdin: bytes = b""  # what the path `-` stands for
     deleted: tuple[str, ...] = ()  # files that are known to be gone

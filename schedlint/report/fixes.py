@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from schedlint.diagnostics.words import plain
-from schedlint.kube.changes import Change, DiffLine, FileDiff
+from schedlint.kube.changes import Change, FileDiff
 
 _FEW_LINES, _LONGEST_LINE = 8, 160
 
@@ -16,12 +16,12 @@ def fix_sentence(change: Change) -> str:
 def fix_lines(change: Change, beside: str = "", *, in_full: bool = True) -> list[str]:
     """The lines below the sentence, as plain text with no margin. The file `beside` is not named again.
 
-    Unless `in_full`, there are none for a diff of more than a few lines.
+    Unless `in_full`, a diff of more than a few lines is only mentioned.
     """
     named = len(change.diffs) > 1
     lines = [line for diff in change.diffs for line in _diff_lines(diff, named or diff.file != beside)]
     if not in_full and len(lines) > _FEW_LINES:
-        lines = []
+        lines = ["--verbose shows the YAML"]
     return [plain(line) for line in (*lines, change.by_hand) if line]
 
 
@@ -29,11 +29,14 @@ def _diff_lines(diff: FileDiff, names_file: bool) -> Iterator[str]:
     if diff.caption or names_file:
         yield f"{diff.caption or diff.file}:"
     width = len(str(max((line.number for line in diff.lines), default=0)))
+    # In a file that is one long line, the edit may be far to the right.
+    column = diff.replacements[0].column if len(diff.replacements) == 1 and len(diff.lines) == 2 else 0
+    start = column - _LONGEST_LINE // 2 if column > _LONGEST_LINE and diff.lines[0].sign == "-" else 0
     for line in diff.lines:
         number = f"{line.number:>{width}} " if line.number else ""
-        yield f"{number}{'|' if line.sign == ' ' else line.sign} {_cut(line)}".rstrip()
+        yield f"{number}{'|' if line.sign == ' ' else line.sign} {_cut(line.text, start)}".rstrip()
 
 
-def _cut(line: DiffLine) -> str:
-    text = line.text.replace("\t", "    ")
-    return text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}..."
+def _cut(text: str, start: int) -> str:
+    end = start + _LONGEST_LINE
+    return ("..." if start else "") + text[start:end].replace("\t", "    ") + ("..." if len(text) > end else "")

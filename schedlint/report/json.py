@@ -12,7 +12,7 @@ from schedlint.report.summary import caveats
 from schedlint.report.wording import advice
 
 if TYPE_CHECKING:
-    from schedlint.kube.changes import Change
+    from schedlint.kube.changes import Change, FileDiff
 
 VERSION = 1
 
@@ -96,6 +96,19 @@ def _change(change: Change) -> dict[str, Any]:
         "text": change.text,
         "edits": [{"object": edit.ref.id, "path": edit.path, "value": edit.value} for edit in change.edits],
         "add_nodes": {"like": change.add_nodes} if change.add_nodes else None,
+        "add_zones": change.add_zones,
+        "gives_up": change.gives_up or None,
+        "diffs": list(map(_diff, change.diffs)),
+        "by_hand": change.by_hand or None,
+    }
+
+
+def _diff(diff: FileDiff) -> dict[str, Any]:
+    return {
+        "file": diff.file,
+        "caption": diff.caption or None,
+        "lines": [line.sign + line.text for line in diff.lines],
+        "replacements": [replacement._asdict() for replacement in diff.replacements],
     }
 
 

@@ -9,7 +9,9 @@ from urllib.parse import quote
 from schedlint.commands.result import Report, Unchecked
 from schedlint.diagnostics.finding import Finding, Position
 from schedlint.diagnostics.words import plain
+from schedlint.kube.changes import Change, Replacement
 from schedlint.report import unchecked
+from schedlint.report.fixes import fix_sentence
 from schedlint.report.formats import Options
 from schedlint.report.repository import repository_paths
 from schedlint.report.summary import caveats, with_unchecked
@@ -63,6 +65,8 @@ def _result(finding: Finding, rule_index: int, report: Report, path_of: Callable
     primary, *related = (_location(position, path_of(position.file)) for position in finding.positions.get())
     if finding.object:
         primary["logicalLocations"] = [{"fullyQualifiedName": finding.object.id, "kind": "resource"}]
+    edits = (change for change in finding.changes if change.diffs and all(diff.replacements for diff in change.diffs))
+    fixes = [_fix(change, path_of) for change in edits]
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
@@ -70,24 +74,39 @@ def _result(finding: Finding, rule_index: int, report: Report, path_of: Callable
         "message": _message("\n".join(described(finding, report))),
         "locations": [primary],
         "relatedLocations": [{"id": number, **location} for number, location in enumerate(related, 1)],
+        **({"fixes": fixes} if fixes else {}),
         "partialFingerprints": {"schedlint/v1": finding.fingerprint},
         "properties": {"outcome": finding.outcome, "targets": [finding.target, *finding.other_targets]},
     }
 
 
-def _location(position: Position, path: str) -> dict[str, Any]:
-    if Path(path).is_absolute():
-        artifact = {"uri": Path(path).as_uri()}
-    else:
-        artifact = {"uri": quote(path, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
-    region = {
-        "startLine": position.line,
-        "startColumn": position.column,
-        "endLine": position.end_line,
-        "endColumn": position.end_column,
+def _fix(change: Change, path_of: Callable[[str], str]) -> dict[str, Any]:
+    by_file: dict[str, list[dict[str, Any]]] = {}
+    for diff in change.diffs:
+        by_file.setdefault(path_of(diff.file), []).extend(
+            {"deletedRegion": _region(one), "insertedContent": {"text": one.text}} for one in diff.replacements
+        )
+    return {
+        "description": _message(plain(fix_sentence(change))),
+        "artifactChanges": [
+            {"artifactLocation": _artifact(path), "replacements": own} for path, own in by_file.items()
+        ],
     }
+
+
+def _location(position: Position, path: str) -> dict[str, Any]:
     label = {"message": _message(plain(position.label))} if position.label else {}
-    return {"physicalLocation": {"artifactLocation": artifact, "region": region}, **label}
+    return {"physicalLocation": {"artifactLocation": _artifact(path), "region": _region(position)}, **label}
+
+
+def _artifact(path: str) -> dict[str, str]:
+    if Path(path).is_absolute():
+        return {"uri": Path(path).as_uri()}
+    return {"uri": quote(path, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
+
+
+def _region(part: Position | Replacement) -> dict[str, int]:
+    return {"startLine": part.line, "startColumn": part.column, "endLine": part.end_line, "endColumn": part.end_column}
 
 
 def _message(text: str) -> dict[str, str]:

@@ -66,5 +66,7 @@ def described(finding: Finding, report: Report) -> list[str]:
     lines += (f"{place(position)}: {position.label}" for position in finding.positions.get() if position.label)
     if targets := targets_of(finding, report):
         lines.append(": ".join(targets))
-    lines += (text if heading in ("", YAML) else f"{heading}: {text}" for heading, text in remarks(finding))
+    lines += (
+        text if heading in ("", YAML) else f"{heading}: {text}" for heading, text in remarks(finding, long_diffs=True)
+    )
     return list(map(plain, lines))

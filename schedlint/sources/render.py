@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from os.path import normpath
+from os.path import normpath, realpath
 
 from schedlint.diagnostics.paths import STDIN_NAME
 from schedlint.documents.document import DocumentStream
@@ -81,7 +81,10 @@ def _read_files(local: Source, options: RenderOptions) -> DocumentStream:
 def _read_file(source: Source, options: RenderOptions) -> DocumentStream:
     if source.name == STDIN_NAME:
         return read_manifest_text(STDIN_NAME, options.stdin, source.variables)
-    stream = read_manifests(source.files[0], source.variables)
+    if options.unsaved and (data := options.unsaved.get(realpath(source.files[0]))):
+        stream = read_manifest_text(source.files[0], data, source.variables)
+    else:
+        stream = read_manifests(source.files[0], source.variables)
     if source.app and (namespace := source.app.overlay.get("namespace")):
         for document in stream.documents:
             if text_at(document.data, "metadata", "namespace"):

@@ -112,6 +112,7 @@ class RenderOptions(NamedTuple):
     version: Version | None = None
     allow_remote: bool = False
     stdin: bytes = b""
+    unsaved: Mapping[str, bytes] = NOTHING  # as in a Request
     timeout: float = RENDER_SECONDS
     mirrors: Mapping[str, str] = NOTHING  # the configuration's `sources`
     wanted: dict[Remote, str] | None = None  # is given all that no mirror has, each with why its download failed

@@ -1,9 +1,6 @@
 """Checked fixes: the smallest of each kind is offered, and each one, once made, clears its finding."""
 
-import json
-
 import pytest
-from ruamel.yaml import YAML
 
 from tests.builders import (
     apart,
@@ -12,6 +9,7 @@ from tests.builders import (
     beside,
     budget,
     cluster,
+    job,
     joined,
     pool,
     quota,
@@ -19,7 +17,9 @@ from tests.builders import (
     spread,
     workload,
 )
+from tests.support import with_diff
 
+ZONE = "topology.kubernetes.io/zone"
 THREE = cluster(pool(3))
 DATABASES = pool(1, name="db", zones="c", more="labels: {role: db}, taints: ['dedicated=db:NoSchedule']")
 SURGING = "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}"
@@ -74,8 +74,8 @@ CASES = {
     ),
     "cpu request": (recreated(replicas=6, cpu=3), THREE, "request at most 2 cpu"),
     "memory request": (recreated().replace("64Mi", "20Gi"), THREE, "request at most 16Gi memory"),
-    "replicas": (recreated(replicas=9, pod=apart()), THREE, "run at most 3 replicas"),
-    "replicas that can still roll": (workload(replicas=9, pod=apart()), THREE, "run at most 2 replicas"),
+    "replicas": (recreated(replicas=6, pod=apart()), THREE, "run at most 3 replicas"),
+    "replicas that can still roll": (workload(replicas=4, pod=apart()), THREE, "run at most 2 replicas"),
     "maxUnavailable": (workload(replicas=3, pod=apart()), THREE, "set maxUnavailable: 1"),
     "no surge": (workload(kind="DaemonSet", cpu=3, spec=SURGING), THREE, "set maxUnavailable: 1 and maxSurge: 0"),
     "update under a quota": (
@@ -84,9 +84,42 @@ CASES = {
         "set maxUnavailable: 1",
     ),
     "autoscaler maximum": (
-        joined(recreated(replicas=None, pod=apart()), autoscaler(1, 9)),
-        THREE,
+        joined(recreated(replicas=None), autoscaler(1, 9)),
+        cluster(pool(), objects=[quota('pods: "3"')]),
         "set maxReplicas: 3",
+    ),
+    "a node in a zone that is not next": (
+        recreated(replicas=2, cpu=3, pod=f"nodeSelector: {{{ZONE}: c}}"),
+        THREE,
+        'add 1 node to pool "workers", in c',
+    ),
+    "a node in a zone that has none": (
+        recreated(replicas=3, cpu=3),
+        cluster(pool(2, zones="a, b, c")),
+        'add 1 node to pool "workers", in c',
+    ),
+    "a listed node": (
+        recreated(replicas=2, cpu=3, pod=f"nodeSelector: {{{ZONE}: b}}"),
+        cluster("{name: own, zones: [a, b], nodes: [one, two], allocatable: {cpu: 4, memory: 8Gi}}"),
+        'add 1 node to pool "own", in b',
+    ),
+    "overlapping budgets": (
+        joined(
+            workload(replicas=2),
+            workload("api", 2),
+            budget("maxUnavailable: 1"),
+            budget("minAvailable: 1", name="all").replace("{matchLabels: {app: web}}", "{}"),
+        ),
+        THREE,
+        "leave app=web out of PodDisruptionBudget",
+    ),
+    "a budget over a Job": (
+        joined(
+            job("web", 3).replace("template:", "template:\n    metadata: {labels: {app: web}}"),
+            budget("maxUnavailable: 1"),
+        ),
+        THREE,
+        "set minAvailable: 2 in place of maxUnavailable",
     ),
     "budget": (
         joined(workload(replicas=2), budget("minAvailable: 2")),
@@ -118,49 +151,6 @@ CASES = {
 }
 
 
-def loaded(text):
-    return list(YAML(typ="safe").load_all(text))
-
-
-def dumped(documents):
-    return "\n---\n".join(map(json.dumps, documents))
-
-
-def edited(manifests, change):
-    documents = loaded(manifests)
-    for edit in change["edits"]:
-        (parent,) = (
-            document
-            for document in documents
-            if edit["object"] == f"{document['kind']}/default/{document['metadata']['name']}"
-        )
-        *steps, last = edit["path"]
-        for step, following in zip(steps, edit["path"][1:], strict=True):
-            parent = (
-                parent[step]
-                if isinstance(step, int)
-                else parent.setdefault(step, [] if isinstance(following, int) else {})
-            )
-        if isinstance(last, int):
-            parent[last : last + 1] = [edit["value"]]
-        elif edit["value"] is None:
-            parent.pop(last, None)
-        else:
-            parent[last] = edit["value"]
-    return dumped(documents)
-
-
-def grown(inventory, change):
-    documents = loaded(inventory)
-    pools = {entry["name"]: entry for entry in documents[0]["pools"]}
-    for number, name in enumerate(change["add_nodes"]["like"] if change["add_nodes"] else ()):
-        pool_name, _, position = name.rpartition("-")
-        model = pools[pool_name]
-        zone = model["zones"][(int(position) - 1) % len(model["zones"])]
-        documents[0]["pools"].append({**model, "name": f"new{number}", "count": 1, "zones": [zone]})
-    return dumped(documents)
-
-
 def finding_of(project, manifests, inventory):
     (finding,) = project.lint(manifests, "--ignore", "node-name-bypass", inventory=inventory).loud
     return finding
@@ -173,11 +163,11 @@ def test_the_smallest_fix_is_offered_and_every_offer_works(project, case):
     offered = [change["text"] for change in finding["changes"]]
     assert any(text.startswith(wanted) for text in offered), offered
     assert len(offered) <= 3
-    assert finding["fixes"] == offered
+    assert finding["fixes"][: len(offered)] == offered
     for change in finding["changes"]:
-        after = project.lint(
-            edited(manifests, change), "--ignore", "node-name-bypass", inventory=grown(inventory, change)
-        )
+        (diff,), files = change["diffs"], {"app.yaml": manifests, "cluster.yaml": inventory}
+        files[diff["file"]] = with_diff(project.write(diff["file"], files[diff["file"]]).read_text(), diff)
+        after = project.lint(files["app.yaml"], "--ignore", "node-name-bypass", inventory=files["cluster.yaml"])
         failures = [
             left["message"] for left in after.loud if left["severity"] == "error" or left["rule"] == finding["rule"]
         ]

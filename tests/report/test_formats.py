@@ -11,7 +11,7 @@ from schedlint import Position
 from schedlint.diagnostics.finding import InternalError
 from schedlint.kube.changes import Change, FieldEdit
 from schedlint.report.formats import FORMATS, render
-from tests.builders import cluster, joined, pool, workload
+from tests.builders import cluster, crowded, joined, pool, workload
 from tests.report.samples import (
     HERE,
     MISSPELT,
@@ -47,6 +47,7 @@ def test_json_keeps_its_promise():
     )
     found = finding(related=(WEB,), nodes=("n1",), notes=("a",), fixes=("think",), changes=changes, fingerprint="f")
     document = json.loads(render("json", report(found)))
+    unsaid = {"add_zones": [], "gives_up": None, "diffs": [], "by_hand": None}
     assert document["version"] == 1
     assert document["findings"] == [
         {
@@ -75,8 +76,9 @@ def test_json_keeps_its_promise():
                     "text": "run 2",
                     "edits": [{"object": "Deployment/shop/web", "path": ["spec", "replicas"], "value": 2}],
                     "add_nodes": None,
+                    **unsaid,
                 },
-                {"kind": "add-nodes", "text": "add a node", "edits": [], "add_nodes": {"like": ["n1"]}},
+                {"kind": "add-nodes", "text": "add a node", "edits": [], "add_nodes": {"like": ["n1"]}, **unsaid},
             ],
             "fingerprint": "f",
         }
@@ -166,6 +168,16 @@ def test_sarif_has_related_locations_and_owns_up_to_internal_errors(project):
     assert related["message"] == {"text": "the budget"}
     assert related["physicalLocation"]["artifactLocation"] == {"uri": outside.as_uri()}
     assert run["invocations"][0]["executionSuccessful"] is False
+
+
+def test_sarif_has_the_edits_of_checked_fixes(project):
+    project.lint(crowded(replicas=4), inventory=cluster(pool(3)))
+    (result,) = sarif_run(output(project, "sarif", "--inventory=cluster.yaml"))["results"]
+    files = [fix["artifactChanges"][0]["artifactLocation"]["uri"] for fix in result["fixes"]]
+    assert files == ["cluster.yaml", "app.yaml", "app.yaml"]
+    region = {"startLine": 5, "startColumn": 13, "endLine": 5, "endColumn": 14}
+    (change,) = result["fixes"][2]["artifactChanges"]
+    assert change["replacements"] == [{"deletedRegion": region, "insertedContent": {"text": "3"}}]
 
 
 def test_a_clean_run_is_an_empty_report(project):

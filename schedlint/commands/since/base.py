@@ -29,7 +29,7 @@ def base_options(today: RunOptions, checkout: RevisionCopy, diff: RevisionDiff, 
         paths += diff.renamed.values()
     configured = {target.name for target in config.targets}
     names = request.targets if configured.issuperset(request.targets) else ()
-    request = request._replace(paths=tuple(paths), targets=names)
+    request = request._replace(paths=tuple(paths), targets=names, unsaved={})
     loader = Loader(request, config)
     found = TargetSet((), (), (), is_complete=False)
     if paths or not today.request.paths:

@@ -18,14 +18,14 @@ _JSON_TOKEN = r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\]]|[^\s,:{}\[\]"]+'
 class YamlNode:
     """A value's offsets in the file. A scalar has `text`; a collection has `children`, and a mapping `keys` too."""
 
-    __slots__ = ("children", "end", "is_aliased", "is_plain", "keys", "start", "text")
+    __slots__ = ("children", "end", "is_aliased", "is_flow", "is_plain", "keys", "start", "text")
 
     def __init__(self, start: int, end: int, text: str | None = None, is_plain: bool = False) -> None:
         self.start = start
         self.end = end
         self.text = text
         self.is_plain = is_plain
-        self.is_aliased = False
+        self.is_aliased = self.is_flow = False
         self.children: dict[str | int, YamlNode] = {}
         self.keys: dict[str | int, YamlNode] = {}
 
@@ -70,7 +70,7 @@ def _yaml_node(event: Any, next_event: Callable[[], Any], shift: int, anchors: d
             _put(node, key, key_node, child)
         node.end = max(node.end, child.end)
     if event.flow_style:
-        node.end = inner.end_mark.index + shift
+        node.end, node.is_flow = inner.end_mark.index + shift, True
     return node
 
 
@@ -103,5 +103,5 @@ def _json_node(token: re.Match[str], tokens: Iterator[re.Match[str]]) -> YamlNod
             node.children[len(node.children)] = child
         else:
             _put(node, child.text, child, _json_node(next(tokens), tokens))
-    node.end = inner.end()
+    node.end, node.is_flow = inner.end(), True
     return node

@@ -91,6 +91,7 @@ def _united(earlier: tuple[str, ...] | None, field: Field) -> tuple[str, ...] | 
 def _read_pool(pool: Field, draft: Draft) -> None:
     name = pool["name"].text() or _spare_name(draft)
     draft.claim("pool", name, pool["name"])
+    draft.written_pools[name] = pool
     stated = _resources(pool["allocatable"])
     allocatable = {PODS: DEFAULT_PODS, **stated}
     unknown_labels = frozenset(pool["unknownLabels"].texts())

@@ -45,6 +45,7 @@ def _read_group(root: Field, group: Field, managed: bool, draft: Draft) -> None:
     group.refuse_misspellings(_GROUP_FIELDS)
     name = group["name"].name()
     draft.claim("pool", name, group["name"])
+    draft.written_pools[name] = group
     machine, zones = _machine(group, managed), _zones(root, group)
     pattern = cloud_node(name, machine, _labels(root, group, managed, machine), _taints(group["taints"]), zones)
     pattern = pattern._replace(autoscaled=bool(root["karpenter"] or root["fargateProfiles"].value))

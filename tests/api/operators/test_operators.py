@@ -43,7 +43,8 @@ def edited_fields(finding):
 
 
 def test_a_generated_anti_affinity_is_proved_and_only_real_fields_are_edited(project):
-    checked = project.lint(postgres("affinity: {podAntiAffinityType: required}", 4), inventory=cluster(pool(3)))
+    affinity = "affinity: {podAntiAffinityType: required, topologyKey: topology.kubernetes.io/zone}"
+    checked = project.lint(postgres(affinity, 4), inventory=cluster(pool(3)))
     expect(checked, "anti-affinity-exceeds-domains", "error", "instances: ^4", "1 of 4 replicas")
     assert edited_fields(checked.one("anti-affinity-exceeds-domains")) == {("spec", "instances")}
 

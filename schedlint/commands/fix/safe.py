@@ -50,14 +50,20 @@ def rewrites(by_target: Iterable[Mapping[str, FileEdits]]) -> list[Rewrite]:
             files.setdefault(file, found).edits.update(found.edits)
     result = []
     for file, (text, file_edits) in sorted(files.items()):
-        try:
-            before = read_bytes(file)
-        except Unreadable as fault:
-            raise InputError(f"{file}: the file {fault.message}") from None
-        if decode(before) != text:
-            raise InputError(f"{file}: the file changed while it was being checked; nothing was fixed")
+        before = read_again(file, text)
         result.append(Rewrite(file, before, apply_edits(before, file_edits), len(file_edits)))
     return result
+
+
+def read_again(file: str, checked: str | None = None) -> bytes:
+    """Raises InputError if the file's text is no longer the one that was `checked`."""
+    try:
+        data = read_bytes(file)
+    except Unreadable as fault:
+        raise InputError(f"{file}: the file {fault.message}") from None
+    if checked is not None and decode(data) != checked:
+        raise InputError(f"{file}: the file changed while it was being checked; nothing was fixed")
+    return data
 
 
 def unified_diff(rewrite: Rewrite) -> Iterator[str]:

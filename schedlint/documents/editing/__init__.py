@@ -1,0 +1,1 @@
+"""Changes to the fields of a document, made in its text."""
