@@ -1,5 +1,6 @@
 import json
-from os.path import realpath
+import random
+from os.path import realpath, relpath
 
 import pytest
 
@@ -174,3 +175,27 @@ def test_fields_of_any_type_cause_no_crash(project, wrong):
     assert len(streams) == 2
     assert all(stream.documents or stream.broken for stream in streams)
     assert not project.check().report["internal_errors"]
+
+
+def test_a_file_is_widened_to_the_same_overlays_as_if_every_kustomization_were_parsed(project, monkeypatch):
+    folders = ["a", "a/base", "a/base/in", "a/prod", "b/base", "b/x y", "b/é", "hidden/mid", "c", "c/d/e"]
+    project.write(".gitignore", "hidden/")
+    project.write("base.yaml", workload())
+    (project.root / "way").symlink_to("b")
+
+    def widened(folder):
+        sources, skipped = discover([f"{folder}/own.yaml"])
+        return [(realpath(source.root), set(map(realpath, source.files))) for source in sources], skipped
+
+    for seed in range(6):
+        dice = random.Random(seed)
+        for folder in folders:
+            named = (dice.choice([other, other.replace("b/", "way/")]) for other in dice.sample(folders, seed % 2 + 1))
+            paths = [relpath(other, folder) for other in (*named, "base.yaml") if dice.random() < 0.6]
+            project.write(f"{folder}/own.yaml", workload())
+            text = json.dumps({"resources": ["own.yaml", *paths]}, ensure_ascii=dice.random() < 0.5)
+            project.write(f"{folder}/kustomization.yaml", text)
+        narrowed = list(map(widened, folders))
+        with monkeypatch.context() as patch:
+            patch.setattr(f"{discover.__module__}.folders_that_may_read", lambda *given: given[2].build_folders)
+            assert narrowed == list(map(widened, folders)), seed

@@ -12,6 +12,7 @@ from schedlint.diagnostics.paths import folder_of, is_within, repository_root, r
 from schedlint.documents.files import StrPath
 from schedlint.documents.manifests import CHART_NAME
 from schedlint.sources.discovery.finder import SourceFinder, looks_like_patch
+from schedlint.sources.discovery.includers import folders_that_may_read
 from schedlint.sources.discovery.walk import Listing, exclude_patterns
 from schedlint.sources.gitops.apps import may_deploy
 from schedlint.sources.kustomize.kustomization import Kustomizations
@@ -51,6 +52,7 @@ def discover(paths: Sequence[StrPath], exclude: Sequence[str] = (), base: StrPat
     for scope in dict.fromkeys(scopes):
         around = Listing(patterns)
         around.add_folder(scope)
+        around.build_folders = folders_that_may_read(finder.left, scope, around, kustomizations)
         sources += _holders(finder, SourceFinder(around, kustomizations).rendered_sources(), sources)
     for file in held.keys() & finder.left.keys():
         finder.skipped[finder.left.pop(file)] = "part of a kustomization or chart that is not checked by itself"

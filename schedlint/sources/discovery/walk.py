@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
-from os.path import abspath, isfile, join, realpath, relpath
+from collections.abc import Mapping, Sequence
+from os.path import abspath, basename, isfile, join, normpath, realpath, relpath
 from typing import Any, NamedTuple
 
 from schedlint.diagnostics.issue import InputError
@@ -78,7 +78,9 @@ class Listing:
     def __init__(self, exclude: Sequence[Patterns] = ()) -> None:
         self.files: dict[str, str] = {}
         self.skipped: dict[str, str] = {}
-        self.build_folders: list[str] = []  # with a kustomization or a chart; a file named by itself adds none
+        # Those with a kustomization or a chart, and those files. A file that is named by itself adds none.
+        self.build_folders: dict[str, list[str]] = {}
+        self.detours: set[str] = set()  # the names of links, and of folders that were passed over
         self._exclude = exclude
 
     def add_file(self, file: str) -> None:
@@ -93,36 +95,54 @@ class Listing:
         inherited = [patterns for folder in above for patterns in _gitignore(folder)]
         if rules_out(inherited, abspath(top), is_folder=True):
             inherited = []  # it was asked for by name, as build output often is
-        pending = [(top, inherited)]
+        # Each folder as it is shown, then its absolute and real paths, which end in a separator.
+        pending = [(top, join(abspath(top), ""), join(realpath(top), ""), inherited)]
+        is_plain = normpath(top) == top and os.pardir not in top
         while pending:
-            folder, ignored = pending.pop()
-            ignored = ignored + _gitignore(folder)
-            pending += [(inner, ignored) for inner in reversed(self._add_entries(folder, ignored))]
+            folder, absolute, real, ignored = pending.pop()
+            try:
+                entries = {entry.name: entry for entry in os.scandir(folder)}
+            except OSError:
+                self.files[realpath(folder)] = folder  # reading it gives the finding that says why
+                continue
+            ignored = ignored + _gitignore(folder) if ".gitignore" in entries else ignored
+            shown = "" if folder == "." else folder if folder.endswith(os.sep) else folder + os.sep
+            for name in reversed(self._add_entries(entries, folder, shown, absolute, real, ignored)):
+                inner = shown + name if is_plain else resolve(folder, name)
+                inner_absolute = f"{absolute}{name}{os.sep}" if is_plain else join(abspath(inner), "")
+                pending.append((inner, inner_absolute, f"{real}{name}{os.sep}", ignored))
 
-    def _add_entries(self, folder: str, ignored: Sequence[Patterns]) -> list[str]:
-        """Returns the folders to enter."""
-        try:
-            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-        except OSError:
-            self.files[realpath(folder)] = folder  # reading it gives the finding that says why
-            return []
-        shown, absolute, real = (
-            "" if path == "." else join(path, "") for path in (folder, abspath(folder), realpath(folder))
-        )
-        folders = []
-        for entry in entries:
-            name, is_link = entry.name, entry.is_symlink()
+    def _add_entries(
+        self,
+        entries: Mapping[str, os.DirEntry[str]],
+        folder: str,
+        shown: str,
+        absolute: str,
+        real: str,
+        ignored: Sequence[Patterns],
+    ) -> list[str]:
+        """Returns the names of the folders to enter."""
+        folders, has_patterns = [], bool(ignored or self._exclude)
+        for name in sorted(entries):
+            entry = entries[name]
+            is_link = entry.is_symlink()
             is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
-            if name in _NEVER_ENTERED or not (is_folder or _is_read(name, folder)):
+            is_left_out = name in _NEVER_ENTERED or not (is_folder or _is_read(name, folder))
+            if has_patterns and not is_left_out:
+                path = absolute + name
+                is_left_out = rules_out(ignored, path, is_folder) or rules_out(self._exclude, path, is_folder)
+            if is_link or (is_left_out and is_folder):
+                self.detours.add(name)
+            elif is_left_out and name in BUILD_FILE_NAMES:
+                self.detours.add(basename(real[:-1]))
+            if is_left_out:
                 continue
-            if rules_out(ignored, absolute + name, is_folder) or rules_out(self._exclude, absolute + name, is_folder):
-                continue
-            if name in BUILD_FILE_NAMES and folder not in self.build_folders[-1:]:
-                self.build_folders.append(folder)
+            if name in BUILD_FILE_NAMES:
+                self.build_folders.setdefault(folder, []).append(real + name)
             if is_folder and is_link:
                 self.skipped[shown + name] = "a link to a folder, which is entered only when named"
             elif is_folder:
-                folders.append(resolve(folder, name))
+                folders.append(name)
             elif is_link and (isfile(entry) or not os.path.exists(entry)):
                 self.files.setdefault(realpath(entry), shown + name)
             elif entry.is_file():
