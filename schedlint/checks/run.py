@@ -65,11 +65,11 @@ def run_checks(
 ) -> Iterator[Issue]:
     """The issues of the rules that are on, each with its severity. None is an error while it rests on a doubt."""
     given = inputs_of(analysis.cluster, analysis.scenario.survive)
-    written = _WrittenIssues(analysis)
+    written, issues_in = _WrittenIssues(analysis), cache(_all_issues)
     for check in checks_for(rules):
         if not given.issuperset(check.needs) or but in check.rules:
             continue
-        rerun = cache(partial(_all_issues, check))
+        rerun = partial(issues_in, check)
         for ref, call in _calls(check, analysis):
             try:
                 issues = list(call())

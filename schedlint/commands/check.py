@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os.path import realpath
 from typing import NamedTuple
@@ -91,9 +92,14 @@ def check_targets(options: RunOptions, check: Check = check_target) -> list[Targ
     targets, jobs = options.target_set.targets, options.request.jobs
     is_alone = len(targets) == 1
     left_in_process = left = MOST_ISSUES_WITH_FIXES
+    # With the collector off, as the command line has it, finished targets would pile up. What they share is spared.
+    if collects := not (is_alone or gc.isenabled()):
+        gc.freeze()
 
     def job(index: int) -> TargetResult:
         nonlocal left_in_process
+        if collects:
+            gc.collect(0)  # all that earlier targets left
         loaded = options.loader.load(targets[index], jobs if is_alone else 1)
         result = check(loaded, options, left_in_process)
         left_in_process -= len(result.tried)

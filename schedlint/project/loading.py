@@ -84,7 +84,7 @@ class Loader:
             wanted=self.wanted,
             cache={} if request.cache else None,
         )
-        self._jobs = request.jobs
+        self._jobs, self._exclude = request.jobs, exclude_patterns(config.exclude, config.root)
         self._clusters: dict[tuple[tuple[str, ...], Version | None], Cluster] = {}
         self._origins: dict[tuple[str, ...], Mapping[tuple[str, str], Field]] = {}
         self._kept: dict[tuple[tuple[str, ...], Version | None, str], _Rendered] = {}
@@ -168,11 +168,10 @@ class Loader:
             return [part.stream for part in parts]
 
         sources = [*target.sources, target.stdin] if target.stdin else target.sources
-        exclude = exclude_patterns(self._config.exclude, self._config.root)
         followed = follow(
             sources,
             render_all,
-            lambda app: target.set_up_deployed(with_files(app, exclude)),
+            lambda app: target.set_up_deployed(with_files(app, self._exclude)),
             self._render_options._replace(argo_cluster=target.settings.argo_cluster),
             target.context,
         )

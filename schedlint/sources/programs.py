@@ -26,6 +26,8 @@ OFFLINE = {
 # Git sets these for a hook. They would outrank the folder that a command is run in.
 GIT_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
+# With less garbage collection, a short run of Helm or Kustomize takes about a fifth less time.
+_GO = {"GOGC": "400"}
 _POLL_SECONDS = 0.05
 _REAP_SECONDS = 1
 
@@ -84,7 +86,7 @@ def run(
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=errors,
-                env={key: value for key, value in {**os.environ, **environment}.items() if value is not None},
+                env={key: value for key, value in {**_GO, **os.environ, **environment}.items() if value is not None},
                 start_new_session=True,
             )
             try:

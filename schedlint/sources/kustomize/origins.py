@@ -7,12 +7,14 @@ The last of those that has the rendered value set it. This only chooses a line: 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from os.path import isdir
 from typing import Any, NamedTuple
 
 from schedlint.documents.document import Document, Place
 from schedlint.documents.fields import dig, items_at, mapping_at, text_at
+from schedlint.documents.files import readable_text
 from schedlint.documents.reader import read_manifests
 from schedlint.documents.text import Span, start_of
 from schedlint.kube.refs import FieldPath
@@ -20,6 +22,7 @@ from schedlint.sources.kustomize.kustomization import RESOURCE_FIELDS, Kustomiza
 from schedlint.sources.kustomize.patches import Layer, Match, Patched
 
 _LABEL_FIELDS = ("labels", "matchLabels", "selector")
+_LONGEST_SHARED = 2**16
 
 
 class Resource(NamedTuple):
@@ -120,7 +123,7 @@ class Origins:
                 continue
             earlier = len(resources)
             if not isdir(reference.local):
-                resources += map(_resource, read_manifests(reference.local, self._variables).documents)
+                resources += map(_resource, _documents(reference.local, self._variables))
             elif (inner := self._kustomizations.at(reference.local)) and inner.file not in above:
                 if inner.is_component:
                     resources = self._follow(inner, resources, above)
@@ -131,6 +134,18 @@ class Origins:
                 resources[earlier:] = [new._replace(named_at=(span, len(new.passed))) for new in resources[earlier:]]
         step = Patched(kustomization)
         return [_renamed(resource, step) for resource in resources]
+
+
+def _documents(file: str, variables: Mapping[str, str] | None) -> Sequence[Document]:
+    if variables is None and len(text := readable_text(file)) < _LONGEST_SHARED:
+        return _shared_documents(file, text)
+    return read_manifests(file, variables).documents
+
+
+@lru_cache(maxsize=256)
+def _shared_documents(file: str, _text: str) -> Sequence[Document]:
+    """A base is parsed once for all its overlays, for as long as its text stays."""
+    return read_manifests(file).documents
 
 
 def _resource(document: Document) -> Resource:
