@@ -31,7 +31,7 @@ class _Triage:
     def __init__(self, prover: Prover) -> None:
         self._applied, self._plane, self._prover = prover.applied, prover.plane, prover
         self._pending_in: dict[PodSet, Placement] = {}
-        for placement in self._applied.placements:
+        for placement in [] if self._applied.headroom.applies else self._applied.placements:
             for pod_set in placement.pending:
                 self._pending_in.setdefault(pod_set, placement)
         self._found: list[Shortfall] = []

@@ -87,7 +87,9 @@ def _stops(
     applied: ApplyResult, pod_set: PodSet, attempt: Callable[[PodSet, Placement], Stop | None]
 ) -> tuple[Stop, bool] | None:
     """The furthest stop on the placements in which the workload is whole, and whether it stops on all of them."""
-    stops = [attempt(pod_set, placement) for placement in applied.placements if pod_set not in placement.waiting]
+    is_roomy = attempt is next_update and applied.headroom.rolls(pod_set)
+    placements = [applied.main] if is_roomy else applied.placements
+    stops = [attempt(pod_set, placement) for placement in placements if pod_set not in placement.waiting]
     return (max(filter(None, stops), key=attrgetter("reached")), all(stops)) if any(stops) else None
 
 

@@ -91,7 +91,7 @@ def shortfalls_at_drain(budgets: Sequence[Budget], applied: ApplyResult) -> list
     """One for each of these budgets that blocks a drain. It has no diagnosis where a bare pod was evicted."""
     found: dict[Budget, Shortfall] = {}
     wanted, plane = set(budgets), applied.plane
-    for placement in applied.placements:
+    for placement in [] if applied.headroom.drains(budgets) else applied.placements:
         state, queue = placement.state, placement.queue
         modelled = [budget for budget in budgets if not queue.karpenter.pods.keys() & budget.pods.keys()]
         crowded = sorted({node for budget in modelled for node in _crowded_nodes(budget, state)})

@@ -10,10 +10,11 @@ from schedlint.controlplane.admission.resource_quota import QuotaUsage
 from schedlint.controlplane.admission.state import ClusterState
 from schedlint.controlplane.autoscaling.cluster_autoscaler import ClusterAutoscaler
 from schedlint.controlplane.controllers.disruption import Budgets
-from schedlint.controlplane.existing import RunningPods, root_owner, running_pods, unbound_pods
+from schedlint.controlplane.existing import RunningPods, running_pods, unbound_pods
 from schedlint.controlplane.operated import makes, with_operators_as_owners
 from schedlint.controlplane.pod_factory import PodFactory
-from schedlint.controlplane.pod_set import PendingPods, PodSet
+from schedlint.controlplane.pod_set import PendingPods, PodSet, bind_running
+from schedlint.controlplane.resting import RestingCluster
 from schedlint.controlplane.updates import after_partly_up, as_update, with_node_pools, with_updated_nodes
 from schedlint.kube.cluster import Cluster
 from schedlint.kube.governance import DisruptionBudget
@@ -26,7 +27,7 @@ from schedlint.scheduler.masks import union
 from schedlint.scheduler.node_index import NodeIndex
 from schedlint.scheduler.plugins import node_affinity, node_name, node_unschedulable, taint_toleration
 from schedlint.scheduler.pod import Pod
-from schedlint.scheduler.pod_index import PodIndex
+from schedlint.scheduler.pod_index import AmendedPodIndex, PodIndex
 from schedlint.scheduler.registry import constraints_of
 from schedlint.scheduler.state import State
 
@@ -57,16 +58,23 @@ class ControlPlane:
         cluster = with_node_pools(cluster, manifests)
         cluster = cluster._replace(objects=with_operators_as_owners(cluster.objects, manifests))
         self.manifests, self.cluster, self._doubts = manifests, with_updated_nodes(cluster, manifests), doubts
-        self.nodes = NodeIndex(self.cluster.nodes)
+        resting = self._resting = RestingCluster.of(self.cluster)
+        self.nodes = resting.nodes
         self.state = ClusterState(self.cluster, manifests, self.nodes)
         self.objects = self.state.objects
-        factory, running = PodFactory(self.state, peak=peak), running_pods(cluster.objects, self.nodes)
+        factory, running = PodFactory(self.state, peak=peak), resting.running
         applied = list(self._applied(factory, running))
         if partly_up:
             applied = list(after_partly_up(applied, partly_up, factory))
         displaced = running_pods(cluster.objects, NodeIndex(cluster.retired)) if cluster.retired else {}
         listed = {**running, **{root: [*running.get(root, ()), *groups] for root, groups in displaced.items()}}
-        existing = list(self._existing(factory, running, listed))
+        refs = {workload.ref for workload in manifests.all(Workload)}
+        untouched = self._untouched = resting.untouched(manifests, refs, factory)
+        shared = untouched.pod_set_of if untouched else {}
+        existing = (
+            [] if untouched else [factory.adopt(one) for root in running if root not in refs for one in running[root]]
+        )
+        existing += self._unlisted(factory, listed, refs, peak=peak)
         if not any(manifests):  # the inventory's own workloads are the subject, and so their Pending pods count
             counted = {pod_set.ref for pod_set in existing if pod_set.desired and not pod_set.bound_nodes}
             waiting = unbound_pods(cluster.objects, listed.keys() - counted)
@@ -75,23 +83,26 @@ class ControlPlane:
             moving = (alike for alike in displaced[root] if alike.workload.controller != "DaemonSet")
             existing += (factory.adopt(alike)._replace(bound_nodes=()) for alike in moving)
         replaced = [old for pod_set in applied for old in pod_set.predecessors]
-        self.pods = PodIndex(list(_by_pod([*existing, *applied, *replaced])))
+        pods = list(_by_pod([*existing, *applied, *replaced]))
+        self.pods = AmendedPodIndex(resting.pods, untouched.gone, pods) if untouched else PodIndex(pods)
         applied = self._with_unknown_followers(applied)
 
         self.quotas = QuotaUsage(self.objects)
-        admitted = {
-            pod_set: self.quotas.admit(pod_set, stuck.get(pod_set.workload.key))
-            for pod_set in sorted((*existing, *applied), key=_quota_order)
-        }
-        self.existing = [admitted[pod_set] for pod_set in existing]
-        self.from_manifests = [admitted[pod_set] for pod_set in applied]
-        self.pod_set_of = _by_pod([*self.existing, *self.from_manifests, *replaced])
+        if self.quotas.entries:
+            existing, shared = [*shared.values(), *existing], {}
+            admitted = {
+                pod_set: self.quotas.admit(pod_set, stuck.get(pod_set.workload.key))
+                for pod_set in sorted((*existing, *applied), key=_quota_order)
+            }
+            existing, applied = ([admitted[pod_set] for pod_set in pod_sets] for pod_sets in (existing, applied))
+        self.existing, self.from_manifests = [*shared.values(), *existing], applied
+        self.pod_set_of = shared | _by_pod([*existing, *applied, *replaced])
         self.by_object: dict[ObjectRef, list[PodSet]] = {}
         for pod_set in self.from_manifests:
             self.by_object.setdefault(pod_set.ref, []).append(pod_set)
 
     def _applied(self, factory: PodFactory, running: Mapping[ObjectRef, list[RunningPods]]) -> Iterator[PodSet]:
-        before = {workload.key: workload for workload in self.cluster.objects.all(Workload)}
+        before = self._resting.by_key
         for workload in self.manifests.all(Workload):
             pod_set = factory.create(workload, from_manifests=True)
             if self._doubts:
@@ -110,17 +121,12 @@ class ControlPlane:
                 pod_set = pod_set._replace(predecessors=factory.predecessors(earlier, listed))
             yield pod_set
 
-    def _existing(
-        self,
-        factory: PodFactory,
-        running: Mapping[ObjectRef, list[RunningPods]],
-        listed: Mapping[ObjectRef, list[RunningPods]],
+    def _unlisted(
+        self, factory: PodFactory, listed: Mapping[ObjectRef, list[RunningPods]], applied: set[ObjectRef], *, peak: bool
     ) -> Iterator[PodSet]:
-        """`listed` has the pods of retired nodes too."""
-        objects, applied = self.cluster.objects, {workload.ref for workload in self.manifests.all(Workload)}
-        yield from (factory.adopt(alike) for root, groups in running.items() if root not in applied for alike in groups)
-        for workload in objects.all(Workload):
-            root = root_owner(workload, objects)
+        """The pods of the inventory's workloads that it does not list. `listed` has those of retired nodes too."""
+        objects = self.cluster.objects
+        for workload, root in self._resting.unlisted_at_peak if peak else self._resting.unlisted:
             if root in applied or workload.finished or workload.terminating or workload.ref.kind == "CronJob":
                 continue
             if root not in listed and (root == workload.ref or objects.get(Workload, root) is None):
@@ -220,6 +226,14 @@ class ControlPlane:
                 for driver, limit in node.limits.items():
                     limits.setdefault(driver, {})[self.nodes.number[node.ref.name]] = limit
         return State(nodes or self.nodes, self.pods, self.cluster.version, limits)
+
+    def running_state(self, applied: Sequence[PodSet]) -> State:
+        """The inventory's pods on their nodes, and those of `applied` that run already."""
+        state = self.empty_state()
+        if self._untouched:
+            state.take_pods(self._resting.state, without=self._untouched.gone)
+        bind_running(applied if self._untouched else [*self.existing, *applied], state)
+        return state
 
     @cached_property
     def blank(self) -> State:

@@ -65,15 +65,17 @@ KubeObject = (
     | AdmissionBinding
 )
 _Value = TypeVar("_Value", bound=KubeObject)
+_FEW = 8
 
 
 class Objects:
     """Objects in the order given. Of two with one identity, the later stands."""
 
-    __slots__ = ("_by_namespace", "_by_ref", "_by_type")
+    __slots__ = ("_by_namespace", "_by_ref", "_by_type", "derived")
 
     def __init__(self, by_ref: dict[ObjectRef, KubeObject]) -> None:
         self._by_ref = by_ref
+        self.derived: object = None  # what the control plane has worked out of them, which so lives as long as they do
         self._by_type: dict[type, list[KubeObject]] = {}
         self._by_namespace: dict[type, dict[str, list[KubeObject]]] = {}
         for value in by_ref.values():
@@ -102,7 +104,21 @@ class Objects:
         return value if isinstance(value, kind) else None
 
     def updated(self, other: Objects) -> Objects:
-        return Objects(self._by_ref | other._by_ref)
+        """A few objects are added to many without a look at each of the many."""
+        by_ref = self._by_ref | other._by_ref
+        replaced = [(old, value) for value in other if (old := self._by_ref.get(value.ref))]
+        has_children = CustomResource in self._by_type or CustomResource in other._by_type
+        if has_children or len(replaced) > _FEW or any(type(old) is not type(new) for old, new in replaced):
+            return Objects(by_ref)
+        merged = Objects({})
+        merged._by_ref, merged._by_type = by_ref, {kind: list(values) for kind, values in self._by_type.items()}
+        for old, new in replaced:
+            values = merged._by_type[type(old)]
+            values[values.index(old)] = new
+        for value in other:
+            if value.ref not in self._by_ref:
+                merged._by_type.setdefault(type(value), []).append(value)
+        return merged
 
     def __contains__(self, ref: ObjectRef) -> bool:
         return ref in self._by_ref

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from schedlint.controlplane.plane import ControlPlane
-from schedlint.controlplane.pod_set import ANYWHERE, PendingPods, PodSet, all_replicas, bind_running, unbound_replicas
+from schedlint.controlplane.pod_set import ANYWHERE, PendingPods, PodSet, all_replicas, unbound_replicas
 from schedlint.proofs.problem import Demand, Problem
 from schedlint.proofs.search import can_strand
 from schedlint.scheduler.cycle import Cycle, assume
@@ -25,8 +25,7 @@ def _can_strand(floating: Sequence[PodSet], placed: State, plane: ControlPlane) 
     """Whether those pods of the inventory's unlisted workloads that did fit might not in another order."""
     if not floating:
         return False
-    state = plane.empty_state()
-    bind_running([*plane.existing, *plane.scheduled], state)
+    state = plane.running_state(plane.scheduled)
     demands = []
     for pod_set in floating:
         for pod in filter(placed.placed, pod_set.pods):

@@ -156,10 +156,19 @@ class State:
     def copy(self, nodes: NodeIndex | None = None) -> State:
         """`nodes` may differ from its own in all but their order and size."""
         twin = State(nodes or self.nodes, self.pods, self.version, self.attach_limits)
-        twin.present, twin.drained, twin.lost, twin.bindings = self.present, self.drained, self.lost, self.bindings
+        twin.present, twin.drained, twin.lost = self.present, self.drained, self.lost
         twin.deleted, twin.cursor = self.deleted, self.cursor
-        twin.free.update({resource: list(amounts) for resource, amounts in self.free.items()})
-        twin.padding = {resource: list(amounts) for resource, amounts in self.padding.items()}
-        twin.pods_on = [dict(pods) for pods in self.pods_on]
-        twin.nodes_of = {pod: dict(counts) for pod, counts in self.nodes_of.items()}
+        twin.take_pods(self)
         return twin
+
+    def take_pods(self, other: State, without: Iterable[Pod] = ()) -> None:
+        """Puts the pods of another state on the same nodes of this one, which is still empty."""
+        self.bindings = other.bindings
+        self.free.update({resource: list(amounts) for resource, amounts in other.free.items()})
+        self.padding = {resource: list(amounts) for resource, amounts in other.padding.items()}
+        self.pods_on = list(map(dict.copy, other.pods_on))
+        self.nodes_of = dict(zip(other.nodes_of, map(dict.copy, other.nodes_of.values()), strict=True))
+        for pod in without:
+            for node, count in other.nodes_of[pod].items():
+                self.bind(pod, node, -count)
+            del self.nodes_of[pod]

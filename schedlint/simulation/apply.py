@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from schedlint.controlplane.plane import ControlPlane
-from schedlint.controlplane.pod_set import PendingPods, PodSet, bind_running, one_by_one, replicas_in, unbound_replicas
+from schedlint.controlplane.pod_set import PendingPods, PodSet, one_by_one, replicas_in, unbound_replicas
 from schedlint.effort import (
     EFFORT_A_POD,
     MOST_OTHER_ORDERS,
@@ -21,6 +21,7 @@ from schedlint.kube.workloads import PodSetKey
 from schedlint.progress import Phase
 from schedlint.scheduler.cycle import ALWAYS_SCORED, TieBreak, upstream_sample
 from schedlint.scheduler.masks import members
+from schedlint.simulation.headroom import Headroom
 from schedlint.simulation.placement import Placement
 from schedlint.simulation.queue import SchedulingQueue
 
@@ -49,7 +50,7 @@ class ApplyResult:
 
     def __init__(self, plane: ControlPlane, effort: int = SCORING_EFFORT) -> None:
         self.plane = plane
-        unlisted = (pod_set for pod_set in plane.existing if pod_set.is_scheduled and not pod_set.bound_nodes)
+        unlisted = (pod_set for pod_set in plane.existing if not pod_set.bound_nodes and pod_set.is_scheduled)
         self.floating = sorted(unlisted, key=_usual_order)  # the inventory's workloads whose pods it does not list
         self._pods = sum(
             min(pod_set.created - len(pod_set.bound_nodes), MOST_PODS) for pod_set in (*self.floating, *plane.scheduled)
@@ -70,8 +71,7 @@ class ApplyResult:
         self, workloads: Sequence[PodSet], tie_break: TieBreak | None = None
     ) -> tuple[SchedulingQueue, list[PendingPods]]:
         """The cluster with the inventory's own pods and those of `workloads` that run already, and what is Pending."""
-        state = self.plane.empty_state()
-        bind_running([*self.plane.existing, *workloads], state)
+        state = self.plane.running_state(workloads)
         queue = SchedulingQueue(self.plane, state, self.sample, tie_break)
         left = queue.settle(pending for pod_set in self.floating for pending in unbound_replicas(pod_set, state))
         return queue, left
@@ -106,20 +106,25 @@ class ApplyResult:
         return placement
 
     @cached_property
-    def others(self) -> list[Placement]:
-        """Placements with other orders and tie-breaks: file order does not fix scheduling order."""
+    def other_orders(self) -> int:
+        """How many `others` there are."""
         effort = max(1, self._pods) * min(self.sample, max(1, len(self.plane.nodes.nodes)))
         if self._tight:
             count = SCORING_EFFORT_WHEN_TIGHT // (effort + EFFORT_A_POD * self._pods)
             count = count or int(not self.main.pending and self._pods * EFFORT_A_POD <= SCORING_EFFORT_WHEN_TIGHT)
         else:
             count = MOST_OTHER_ORDERS if effort <= SCORING_EFFORT_OF_A_TINY_CLUSTER else 0
-        if self._pods <= 1 or not count:
-            return []
-        return [
-            placement
-            for _, placement in zip(range(min(count, MOST_OTHER_ORDERS)), self._other_placements(), strict=False)
-        ]
+        return min(count, MOST_OTHER_ORDERS) if self._pods > 1 else 0
+
+    @cached_property
+    def others(self) -> list[Placement]:
+        """Placements with other orders and tie-breaks: file order does not fix scheduling order."""
+        return list(islice(self._other_placements(), self.other_orders))
+
+    @cached_property
+    def headroom(self) -> Headroom:
+        """What it shows to succeed in every order needs no look at `others`."""
+        return Headroom(self.main, self._pods, is_worth_asking=bool(self.other_orders and not self.floating))
 
     @property
     def placements(self) -> list[Placement]:

@@ -6,7 +6,7 @@ from schedlint.analysis.analysis import Analysis
 from schedlint.checks.check import INVENTORY, check
 from schedlint.checks.phrases import nodes_named
 from schedlint.checks.sites import ANTI_AFFINITY_TERMS, NODE_TERMS, spread_path
-from schedlint.controlplane.pod_set import PodSet, bind_running
+from schedlint.controlplane.pod_set import PodSet
 from schedlint.diagnostics.issue import Issue
 from schedlint.diagnostics.words import counted
 from schedlint.kube.refs import FieldPath
@@ -53,8 +53,7 @@ def placement_drift(analysis: Analysis) -> Iterator[Issue]:
     bound = [pod_set for pod_set in plane.from_manifests if pod_set.bound_nodes and not pod_set.unknowns]
     if not bound:
         return
-    state = plane.empty_state()
-    bind_running([*plane.existing, *bound], state)
+    state = plane.running_state(bound)
     for pod_set in bound:
         found: dict[tuple[str, FieldPath], int] = {}
         for text, path, nodes in _breaches(pod_set, state):
