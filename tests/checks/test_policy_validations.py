@@ -114,6 +114,12 @@ def test_workloads_that_reach_other_nodes_get_other_answers(project):
     assert project.lint(manifests, inventory=POOLS).names() == ["a", "c"]
 
 
+def test_a_fraction_of_a_unit_stays_readable(project):
+    use_example(project, "memory-limit-equals-request")
+    checked = project.lint(workload(resources="requests: {cpu: 1, memory: 650Mi}, limits: {memory: 1.2Gi}"))
+    assert checked.one("memory-limit-equals-request")["message"].endswith("is 650Mi, and its limit is 1.20Gi")
+
+
 def test_the_autoscalers_minimum_counts_also_at_the_peak(project):
     use_example(project, "two-replicas")
     checked = project.lint(joined(workload(replicas=3), autoscaler(1, 5)), "--peak")

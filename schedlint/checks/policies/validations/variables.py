@@ -16,7 +16,7 @@ from schedlint.documents.fields import dig, mapping_at
 from schedlint.kube.admission.written import Json, Opaque, Perhaps
 from schedlint.kube.governance import Autoscaler, OtherObject
 from schedlint.kube.pods import Container, containers_of
-from schedlint.kube.quantity import format_quantity
+from schedlint.kube.quantity import counts_bytes, describe_quantity, format_quantity, parse_quantity
 from schedlint.kube.refs import FieldPath, ObjectRef
 from schedlint.kube.workloads import Amount
 
@@ -120,7 +120,7 @@ class WorkloadVariables:
             return resources
         sides = {"requests": {**admitted.limits, **admitted.requests}, "limits": admitted.limits}
         return resources | {
-            side: {name: format_quantity(name, amount) for name, amount in amounts.items()}
+            side: {name: _spelled(name, amount) for name, amount in amounts.items()}
             for side, amounts in sides.items()
             if amounts
         }
@@ -167,6 +167,12 @@ class WorkloadVariables:
             if other.ref.kind in kinds and other.ref.namespace == self._pod_set.ref.namespace:
                 return Opaque(f"may depend on {other.ref}, which holds a placeholder")
         return None
+
+
+def _spelled(resource: str, amount: int) -> str:
+    """`1.2Gi` is no whole number of bytes, and reads better than 1288490188800m."""
+    short = describe_quantity(resource, amount)
+    return short if counts_bytes(resource) and parse_quantity(short) == amount else format_quantity(resource, amount)
 
 
 def _int_or_string(amount: Amount) -> int | str:
