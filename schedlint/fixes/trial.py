@@ -15,7 +15,7 @@ from schedlint.controlplane.existing import root_owner
 from schedlint.controlplane.plane import ControlPlane
 from schedlint.controlplane.pod_set import PodSet
 from schedlint.diagnostics.issue import Issue
-from schedlint.effort import MOST_PODS, MOST_WORKLOADS_RERUN
+from schedlint.effort import MOST_PODS, MOST_WORKLOADS_RERUN, SEARCH_NODES
 from schedlint.kube.changes import Change
 from schedlint.kube.objects import Objects
 from schedlint.kube.refs import ObjectRef
@@ -40,10 +40,12 @@ class Trial:
 
     def clears(self, change: Change) -> bool:
         """Whether the issue is gone, its workloads are whole in every simulated order, and nothing else is worse."""
-        edited, objects = [edit.ref for edit in change.edits], set(self._issue.objects)
-        if not all(ref in self._analysis.objects for ref in edited):
+        if not all(edit.ref in self._analysis.objects for edit in change.edits):
             return False
-        after = Analysis(self._changed(change))
+        return all(self._is_cleared(Analysis(scenario), change) for scenario in self._changed(change))
+
+    def _is_cleared(self, after: Analysis, change: Change) -> bool:
+        edited, objects = [edit.ref for edit in change.edits], set(self._issue.objects)
         if not all(ref in after.objects for ref in edited):
             return False
         self.cost = _cost(after, after.pod_sets)
@@ -61,13 +63,20 @@ class Trial:
             issues = [issue for issue in issues if issue.severity == "error" or not shortfall_of(issue)]
         return not issues or not any(compare(self._issues_before, issues))
 
-    def _changed(self, change: Change) -> Scenario:
-        """A new node is a copy of its model before that got the load of the workloads that stay where they are."""
+    def _changed(self, change: Change) -> Iterator[Scenario]:
+        """The order of nodes breaks ties. A pool's new ones follow its others, and a dump may list them anywhere."""
         scenario, whole = self._scenario.changed(change._replace(add_nodes=())), self._analysis.scenario
-        if not (change.add_nodes and scenario.cluster and whole.cluster):
-            return scenario
-        nodes = (*scenario.cluster.nodes, *whole.copies(change, whole.cluster))
-        return scenario._replace(cluster=scenario.cluster._replace(nodes=nodes))
+        if not (change.add_nodes and (cluster := scenario.cluster) and whole.cluster):
+            yield scenario
+            return
+        # Their models here lack the load of the workloads that stay where they are.
+        added = list(whole.copies(change, whole.cluster))
+        ends = {node.pool: position for position, node in enumerate(cluster.nodes)}
+        placed = (*enumerate(cluster.nodes), *((ends[node.pool], node) for node in added))
+        in_pools = (node for _, node in sorted(placed, key=lambda pair: pair[0]))
+        yield scenario._replace(cluster=cluster._replace(nodes=tuple(in_pools)))
+        if not cluster.dumped.isdisjoint(change.add_nodes) and len(cluster.nodes) <= SEARCH_NODES:
+            yield scenario._replace(cluster=cluster._replace(nodes=(*reversed(added), *cluster.nodes)))
 
     def _graded(self, issues: Iterable[Issue]) -> Iterator[Issue]:
         """The errors and warnings, as the configuration grades them."""
