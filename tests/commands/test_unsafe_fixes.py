@@ -50,6 +50,17 @@ def test_the_text_shows_the_lines_to_change(project):
         "9 +       maxUnavailable: 1",
     ]
     assert "cluster.yaml:" in lines
+    assert "9 +       maxUnavailable: 1" in project.run("check", "--inventory=cluster.yaml", "--format=markdown").stdout
+
+
+def test_a_long_diff_is_shown_only_when_asked_for(project):
+    project.lint(crowded(replicas=4), inventory=THREE)
+    short, full = (project.run("check", "--inventory=cluster.yaml", *more).stdout for more in ((), ("--verbose",)))
+    assert ("--verbose shows the YAML" in short, "podAffinityTerm" in short, "podAffinityTerm" in full) == (
+        True,
+        False,
+        True,
+    )
 
 
 @pytest.mark.parametrize(("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])

@@ -15,9 +15,6 @@ from schedlint.kube.nodes import by_pool
 from schedlint.kube.refs import ObjectRef
 from schedlint.project.loading import LoadedTarget, Loader
 
-_FOR_A_DUMP = "add to the cluster itself, then capture the inventory again"
-_FOR_A_TOOL = "resize the pool where it is defined; to choose a zone, add a pool that has only that zone"
-
 
 class DiffMaker:
     """For the fixes of one target."""
@@ -35,8 +32,7 @@ class DiffMaker:
             if grown := list(_grown(change, cluster)):
                 diffs += grown
             else:
-                is_dumped = not cluster.dumped.isdisjoint(change.add_nodes)
-                change = change._replace(by_hand=_FOR_A_DUMP if is_dumped else _FOR_A_TOOL)
+                change = change._replace(by_hand=_in_words(change, cluster))
         return change._replace(diffs=tuple(diffs))
 
     def _of_object(self, ref: ObjectRef, document: Document, settings: Settings) -> FileDiff:
@@ -47,11 +43,19 @@ class DiffMaker:
         return diff._replace(replacements=()) if diff.file == STDIN_NAME else diff._replace(is_plain=True)
 
 
+def _in_words(change: Change, cluster: Cluster) -> str:
+    if not cluster.dumped.isdisjoint(change.add_nodes):
+        return "the inventory is a dump: grow the cluster itself, then capture the inventory again"
+    zone = "; to choose a zone, add a pool that has only that zone" if change.add_zones else ""
+    return f"resize the pool where it is defined{zone}"
+
+
 def _grown(change: Change, cluster: Cluster) -> Iterator[FileDiff]:
     """Nothing, unless every pool that grows can be edited."""
     by_document: dict[Document, Settings] = {}
     for added in by_pool(change.new_nodes(cluster.nodes)):
-        pool = cluster.written_pools.get(added[0].pool)
+        is_dumped = any(node.pool == added[0].pool and node.name in cluster.dumped for node in cluster.nodes)
+        pool = None if is_dumped else cluster.written_pools.get(added[0].pool)
         if not (
             isinstance(pool, Field) and (settings := growth_of(pool, added, cluster, in_zones=bool(change.add_zones)))
         ):
