@@ -87,6 +87,7 @@ class Loader:
         self._jobs, self._exclude = request.jobs, exclude_patterns(config.exclude, config.root)
         self._clusters: dict[tuple[tuple[str, ...], Version | None], Cluster] = {}
         self._origins: dict[tuple[str, ...], Mapping[tuple[str, str], Field]] = {}
+        self._reached: list[tuple[Target, tuple[Followed, list[_Rendered]]]] = []
         self._kept: dict[tuple[tuple[str, ...], Version | None, str], _Rendered] = {}
 
     def cluster_of(self, target: Target) -> Cluster | None:
@@ -120,14 +121,17 @@ class Loader:
 
     def reach(self, target: Target) -> tuple[Source, ...]:
         """All that the target comes to. What is rendered to learn that is kept for `load`."""
-        followed, _ = self._follow(target, self._jobs, keeps=True)
+        followed, _ = found = self._follow(target, self._jobs, keeps=True)
+        self._reached.append((_as_followed(target), found))
         return tuple(source for source, _ in followed.parts)
 
     def load(self, target: Target, jobs: int = 1) -> LoadedTarget:
         cluster = self.cluster_of(target)
         if cluster:
             _check_survive(target, cluster)
-        followed, rendered = self._follow(target, jobs)
+        wanted = _as_followed(target)
+        reached = (found for other, found in self._reached if other == wanted)
+        followed, rendered = next(reached, None) or self._follow(target, jobs)
         streams, cluster = [stream for _, stream in followed.parts], with_gaps(cluster, followed)
         found = scenarios(
             [part.manifests for part in rendered], Scenario({}, cluster, target.survive, peak=target.settings.peak)
@@ -228,6 +232,11 @@ class Loader:
         if (namespace := source.namespace or "default") != options.namespace:
             options = options._replace(namespace=namespace)
         return _read(stream, options._replace(forces=True) if source.forces else options)
+
+
+def _as_followed(target: Target) -> Target:
+    """Without what has no bearing on where its sources lead."""
+    return target._replace(name="", changed_files=None, reached=())
 
 
 def _keep_later_definitions(parts: list[tuple[Source, DocumentStream]], by_stream: dict[int, _Rendered]) -> None:

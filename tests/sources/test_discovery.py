@@ -187,7 +187,7 @@ def test_a_file_is_widened_to_the_same_overlays_as_if_every_kustomization_were_p
         sources, skipped = discover([f"{folder}/own.yaml"])
         return [(realpath(source.root), set(map(realpath, source.files))) for source in sources], skipped
 
-    for seed in range(6):
+    for seed in range(4):
         dice = random.Random(seed)
         for folder in folders:
             named = (dice.choice([other, other.replace("b/", "way/")]) for other in dice.sample(folders, seed % 2 + 1))

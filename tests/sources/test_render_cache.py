@@ -13,25 +13,14 @@ import pytest
 
 import schedlint
 from schedlint.sources.renders import store
+from tests import builders
+from tests.builders import chart_file
 from tests.support import SCHEDLINT, require_program
 
 
 def workload(name, replicas):
-    return f"""\
-apiVersion: apps/v1
-kind: Deployment
-metadata: {{name: "{name}"}}
-spec:
-  replicas: {replicas}
-  selector: {{matchLabels: {{app: web}}}}
-  template:
-    metadata: {{labels: {{app: web}}}}
-    spec: {{containers: [{{name: main, image: "web:1", resources: {{requests: {{cpu: 1m, memory: 1Mi}}}}}}]}}
-"""
-
-
-def chart_file(name, more=""):
-    return f"apiVersion: v2\nname: {name}\nversion: 1.0.0\n{more}"
+    """Its name may be a template."""
+    return builders.workload(f'"{name}"', replicas, selects="app: web")
 
 
 def packed_chart(replicas):
@@ -268,6 +257,20 @@ def test_a_chart_that_reads_the_clock_is_not_kept(project, renders, cache):
     chart(project, "{{ now | date `2` }}")
     assert len(project.check().report["workloads"]) == 1
     assert entries(cache) == []
+
+
+def test_a_template_s_fault_is_kept_until_it_is_mended(project, renders):
+    chart(project, '{{ required "give a count" .Values.count }}')
+    failed = project.check()
+    assert "give a count" in failed.report["unchecked"][0]["reason"]
+    assert (project.check(), len(renders)) == (failed, 1)
+    project.write("app/values.yaml", "count: 2")
+    assert project.check().report["unchecked"] == []
+
+
+def test_any_other_failure_is_not_kept(project, base, monkeypatch, cache):
+    launcher(project, monkeypatch, "kustomize", '[ "$1" = version ]')
+    assert (len(project.check().report["unchecked"]), entries(cache)) == (1, [])
 
 
 def test_a_random_chart_keeps_its_draw_in_one_working_directory(project, renders, monkeypatch):

@@ -1,6 +1,7 @@
 """Gives what a program printed for the same input before, or runs it and keeps what it prints."""
 
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -24,8 +25,12 @@ _VARIABLES = ("HELM_", "KUSTOMIZE_", "KUBECTL_", "KUBERC", "GODEBUG", "TZ", "ZON
 _VERSION_ARGUMENTS = {"helm": ("version",), "kustomize": ("version",), "kubectl": ("version", "--client")}
 _SMALLEST_BUILD = 4 * 2**20
 
+_FORMAT = 2  # of an entry, which starts with one of these:
+_PRINTED, _FAILED = b"=", b"!"
+_FAULT_OF_TEMPLATE = r"helm template failed: (execution error at|(YAML )?parse error|(template: )?\S+/templates/\S+:\d)"
+
 # What makes a chart's output depend on more than its files. A false match only costs time.
-_CLOCK = rb"now(?<=\Wnow)(?:\s*(?:\||\)|-?\}\})|\.[A-Z])|ago(?<=[({|] ago)\b|ago(?<=[({|]ago)\b"
+_CLOCK = rb'\{\{(?!-? ?/\*)(?:[^{}"`]|"[^"{]*"|`[^`{]*`){0,300}?(?<![\w.$])(?:now|ago)\b'
 _OUTSIDE_SCHEMA = rb'"\$ref"\s*:\s*"(?:https?|file):'
 _RANDOM = rb"rand(?:Alpha|Num|Ascii|Bytes|Int)|uuidv4|shuffle|gen(?:Private|CA|Self|Signed)|htpasswd|bcrypt|encryptAES"
 
@@ -43,23 +48,32 @@ class _Unkeyable(Exception):
 
 
 def cached_render(given: RenderInput | None, options: RenderOptions, render: Callable[[], bytes]) -> bytes:
-    """`given` is None where the input is not known. A failure is never kept, since it may be the machine's."""
+    """`given` is None where the input is not known. Raises RenderError."""
     if given is None or options.cache is None:
         return render()
     if not (folder := store.private_folder()) or not (key := _key(given, options)):
         return render()
     # A random chart keeps its draw in one working directory, so the two revisions of `--since` still draw apart.
     key_of_draw = hashlib.sha256(key + os.fsencode(os.getcwd())).digest()
-    for known in (key, key_of_draw):
-        if (output := store.load(folder, known)) is not None:
-            return output
-    output = render()
-    texts: list[bytes] = []
-    if _key(given, options, texts) == key:  # or else a file changed under the program
-        texts = [*texts, repr(given.settings).encode()] if "helm" in given.programs else []
-        if not (_has(texts, _CLOCK) or (options.allow_remote and _has(texts, _OUTSIDE_SCHEMA))):
-            store.save(folder, key_of_draw if _has(texts, _RANDOM) else key, output)
-    return output
+    if (outcome := store.load(folder, key_of_draw) or store.load(folder, key)) is None:
+        outcome, texts = _outcome_of(render), list[bytes]()
+        if _key(given, options, texts) == key:  # or else a file changed under the program
+            texts = [*texts, repr(given.settings).encode()] if "helm" in given.programs else []
+            if not (_has(texts, _CLOCK) or (options.allow_remote and _has(texts, _OUTSIDE_SCHEMA))):
+                store.save(folder, key_of_draw if _has(texts, _RANDOM) else key, outcome)
+    if outcome.startswith(_FAILED):
+        raise RenderError(*json.loads(outcome[1:]))
+    return outcome[1:]
+
+
+def _outcome_of(render: Callable[[], bytes]) -> bytes:
+    """A template's fault is an outcome too, as of a chart that lacks its values. Any other may be the machine's."""
+    try:
+        return _PRINTED + render()
+    except RenderError as error:
+        if not re.match(_FAULT_OF_TEMPLATE, error.message):
+            raise
+        return _FAILED + json.dumps([error.message, error.fix]).encode()
 
 
 def _key(given: RenderInput, options: RenderOptions, texts: list[bytes] | None = None) -> bytes | None:
@@ -67,7 +81,8 @@ def _key(given: RenderInput, options: RenderOptions, texts: list[bytes] | None =
     variables = sorted((name, os.environ[name]) for name in os.environ if name.startswith(_VARIABLES))
     try:
         builds = [_build_of(program, options) for program in given.programs]
-        digest = hashlib.sha256(repr((__version__, builds, variables, options.allow_remote, given.settings)).encode())
+        settings = __version__, _FORMAT, builds, variables, options.allow_remote, given.settings
+        digest = hashlib.sha256(repr(settings).encode())
         for name, content in _contents(given.paths):
             digest.update(f"\n{name!r} {len(content)}\n".encode())
             digest.update(content)
