@@ -43,7 +43,7 @@ class WorkloadBound:
         self._reach = union(reaches)
         pod, constraints = demands[0].pod, demands[0].cycle.constraints
         per_node = 1 if any(constraint.one_replica_per_node for constraint in constraints) else UNLIMITED
-        self._room = {node: min(per_node, node_resources_fit.room(pod, node, state)) for node in members(self._reach)}
+        self._room = node_resources_fit.rooms(pod, self._reach, state, per_node)
         terms = [constraint.term for constraint in constraints if isinstance(constraint, AntiAffinityConstraint)]
         self._exclusive = [state.nodes.topology(term.key) for term in terms if self._all_hold_and_match(term)]
 

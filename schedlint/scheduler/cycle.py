@@ -16,7 +16,7 @@ TieBreak = Callable[[Sequence[int]], int]
 
 ALWAYS_SCORED = 100
 _WORD = (1 << 30) - 1
-_MISSES_BEFORE_A_SWEEP = 48
+_MISSES_BEFORE_A_SWEEP, _NODES_SWEPT_A_MISS = 8, 100
 
 
 def upstream_sample(nodes: int) -> int:
@@ -67,6 +67,11 @@ class Cycle:
                 return False
         return True
 
+    def _with_room(self, nodes: list[int]) -> list[int]:
+        for free, amount in self._requests:
+            nodes = [node for node in nodes if free[node] >= amount]
+        return nodes
+
     def _unblocked(self, nodes: int) -> int:
         for constraint in self._varying:
             nodes ^= nodes & constraint.varying()
@@ -76,7 +81,7 @@ class Cycle:
         return bool(self._unblocked(self.usable & 1 << node)) and self._has_room(node)
 
     def feasible(self, within: int = -1) -> list[int]:
-        return [node for node in members(self._unblocked(self.usable & within)) if self._has_room(node)]
+        return self._with_room(members(self._unblocked(self.usable & within)))
 
     def fits_somewhere(self, within: int = -1) -> bool:
         cursor = self.state.cursor
@@ -133,11 +138,11 @@ class Cycle:
 
     def _sample(self, candidates: int, wanted: int) -> list[int]:
         """The next nodes with room, going round the cluster from where the last search stopped."""
-        state, has_room = self.state, self._has_room
+        state = self.state
         if wanted >= len(state.pods_on):
-            return [node for node in members(candidates) if has_room(node)]
+            return self._with_room(members(candidates))
         found: list[int] = []
-        start, misses = state.cursor, 0
+        start, misses, requests = state.cursor, 0, self._requests
         for offset, rest in ((start, candidates >> start), (0, None)):
             if rest is None:
                 rest = candidates & (1 << start) - 1
@@ -146,14 +151,17 @@ class Cycle:
                 step = (word & -word).bit_length()
                 rest >>= step
                 offset += step
-                if has_room(offset - 1):
+                for free, amount in requests:
+                    if free[offset - 1] < amount:
+                        break
+                else:
                     found.append(offset - 1)
                     if len(found) == wanted:
                         state.cursor = offset
                         return found
                     continue
                 self.full |= 1 << offset - 1
-                if (misses := misses + 1) == _MISSES_BEFORE_A_SWEEP:
+                if (misses := misses + 1) == _MISSES_BEFORE_A_SWEEP + len(state.pods_on) // _NODES_SWEPT_A_MISS:
                     self.full = union(c.rejected() for c in self.constraints if isinstance(c, ResourceConstraint))
                     return self._sample(candidates & ~self.full, wanted)
         return found

@@ -148,7 +148,7 @@ class SchedulingQueue:
 
     def _fill(self, cycle: Cycle, wanted: int, within: int) -> int:
         """Where the replicas would fill every node anyway, no choice is left to make."""
-        rooms = {node: node_resources_fit.room(cycle.pod, node, self.state) for node in members(cycle.usable & within)}
+        rooms = node_resources_fit.rooms(cycle.pod, cycle.usable & within, self.state)
         if sum(rooms.values()) > wanted:
             return 0
         for node, room in rooms.items():

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from schedlint.kube.cluster import Plugin
 from schedlint.kube.quantity import CPU, EPHEMERAL_STORAGE, MEMORY, PODS, Resources, is_extended
 from schedlint.scheduler.framework import MAX_SCORE, Cause, Constraint, Scorer
+from schedlint.scheduler.masks import members
 from schedlint.scheduler.node_index import UNLIMITED
 from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.state import State
@@ -43,10 +44,15 @@ def checked_requests(pod: Pod) -> Resources:
     }
 
 
-def room(pod: Pod, node: int, state: State) -> int:
-    """How many more replicas the node's resources allow."""
-    counts = (state.free[name][node] // amount for name, amount in checked_requests(pod).items())
-    return max(0, min(counts, default=UNLIMITED))
+def rooms(pod: Pod, nodes: int, state: State, most: int = UNLIMITED) -> dict[int, int]:
+    """How many more replicas the resources of each of these nodes allow, up to `most`."""
+    found = dict.fromkeys(members(nodes), most)
+    for name, amount in checked_requests(pod).items():
+        free = state.free[name]
+        for node, room in found.items():
+            if (count := free[node] // amount) < room:
+                found[node] = count if count > 0 else 0
+    return found
 
 
 def constraints(pod: Pod, state: State) -> list[Constraint]:

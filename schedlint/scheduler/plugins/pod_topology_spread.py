@@ -131,11 +131,17 @@ def scorer(pod: Pod, state: State) -> Scorer | None:
         for domain_of, by_domain, slack, per_host in columns:
             domains = [domain_of[node] for node in nodes]
             weight = math.log((len(nodes) if per_host else len(set(domains))) + 2)
-            for position, domain in enumerate(domains):
-                if domain != NO_DOMAIN:
-                    sums[position] += by_domain.get(domain, 0) * weight + slack
+            position = 0
+            for domain in domains:
+                if domain in by_domain:
+                    sums[position] += by_domain[domain] * weight + slack
+                elif domain != NO_DOMAIN:
+                    sums[position] += slack
+                position += 1  # noqa: SIM113  (enumerate is slower on this hot path)
         least, most = int(min(sums)), int(max(sums))
-        return [MAX_SCORE * (most + least - int(total)) // most if most else MAX_SCORE for total in sums]
+        if least == most:
+            return [MAX_SCORE] * len(nodes)
+        return [MAX_SCORE * (most + least - int(total)) // most for total in sums]
 
     def score_labelled(nodes: Sequence[int]) -> list[int]:
         labelled = [node for node in nodes if scored >> node & 1]
