@@ -18,6 +18,8 @@ from schedlint.scheduler.preemption import cheapest_preemptions
 from schedlint.scheduler.state import State
 from schedlint.simulation.diagnosis import Diagnosis, diagnose, event_of
 
+_MOST_KEPT_CYCLES = 256
+
 
 class Eviction(NamedTuple):
     preemptor: Pod
@@ -42,6 +44,8 @@ class SchedulingQueue:
         self.grown_for: dict[int, Pod] = {}
         self._arrivals: list[PendingPods] = []
         self._moved = False
+        self._cycles: dict[Pod, Cycle] = {}
+        self._cycles_nodes: tuple[int, ...] = ()
 
     def fork(self) -> SchedulingQueue:
         """A queue for a what-if on the same state, which the caller holds in a trial."""
@@ -107,9 +111,20 @@ class SchedulingQueue:
             found = diagnose(pending, state)
         return found._replace(event=event_of(pending, state))
 
+    def _cycle(self, pod: Pod) -> Cycle:
+        """A drain, an update and a retry each bring the same pod again, whose cycle holds while the nodes do."""
+        state = self.state
+        if (nodes := (state.present, state.drained, state.lost)) != self._cycles_nodes:
+            self._cycles, self._cycles_nodes = {}, nodes
+        if not (cycle := self._cycles.get(pod)):
+            cycle = Cycle(pod, state)
+            if not pod.claims and len(self._cycles) < _MOST_KEPT_CYCLES:  # binding a claim changes its constraints
+                self._cycles[pod] = cycle
+        return cycle
+
     def _serve(self, pending: PendingPods) -> PendingPods:
         pod, wanted, within = pending
-        cycle = Cycle(pod, self.state)
+        cycle = self._cycle(pod)
         if pod.pinned:
             left = [node for node in members(within) if not self._place_on(cycle, node)]
             self._moved |= len(left) < wanted
@@ -120,7 +135,7 @@ class SchedulingQueue:
             if self._preempt(cycle, within):
                 left_over, roomy = left_over - 1, within
             elif self._grow(pod, within):
-                cycle = Cycle(pod, self.state)
+                cycle = self._cycle(pod)
             else:
                 break
         self._moved |= left_over < wanted
