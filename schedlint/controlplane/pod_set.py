@@ -195,7 +195,8 @@ class PodSet(NamedTuple):
 
 
 def templates_differ(old: Workload, new: Workload) -> bool:
-    return bool(old.written and new.written and old.written.template() != new.written.template())
+    before, after = old.written, new.written
+    return bool(before and after and before != after and before.template() != after.template())
 
 
 def unbound_replicas(pod_set: PodSet, state: State) -> list[PendingPods]:

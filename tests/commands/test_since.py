@@ -300,6 +300,15 @@ def test_what_helm_renders_otherwise_in_a_cluster_is_not_refused(repo, template,
     assert [found["outcome"] for found in checked.loud] == ["rejected"] * is_refused
 
 
+def test_a_version_in_a_selector_is_refused_at_the_line_that_raises_it(repo):
+    require_program("helm")
+    repo.write("chart/templates/app.yaml", workload(selects='app: "web-{{ .Chart.Version }}"'))
+    chart = "apiVersion: v2\nname: web\nversion: 1.0.0\n"
+    (finding,) = change(repo, chart, chart.replace("1.0.0", "1.0.1"), file="chart/Chart.yaml").loud
+    assert (finding["file"], finding["line"]) == ("chart/Chart.yaml", 3)
+    assert [place["file"] for place in finding["also"]] == ["chart/templates/app.yaml"]
+
+
 def test_a_dependency_that_git_ignores_is_todays(repo):
     require_program("helm")
     repo.write("chart/Chart.yaml", f"{chart_file('web')}\ndependencies: [{{name: db, version: '*'}}]\n")

@@ -124,7 +124,7 @@ class _Change:
         assert before.kept
         result = check(applied_to(before.kept[0], loaded, earlier.diff, workloads_down(before)), before.findings)
         is_new, cured = earlier.compare(before, result)
-        _mark(result, is_new, TouchedLines(earlier.diff, before.kept[0].manifests, loaded.target.inventory))
+        _mark(result, is_new, TouchedLines(earlier.diff, before.kept[0].manifests, loaded))
         if not (before.has_failed_render or result.has_failed_render):
             result.comparison = self._comparison(name, before, result, cured)
         result.ignores_before, result.sightings_before = (before.ignores, before.used), before.sightings

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.api.reader import Manifest
 from schedlint.diagnostics.finding import Finding, Position, Positions
 from schedlint.documents.document import lines_of
+from schedlint.documents.fields import dig
 from schedlint.documents.text import Span
 from schedlint.kube.refs import FieldPath
 from schedlint.project.findings import position
+from schedlint.project.loading import LoadedTarget
 from schedlint.project.revisions.diff import RevisionDiff
 
 _LABEL = "changed here"
@@ -39,15 +41,17 @@ _OF_ANY_SHORTFALL = (*_ROOM, "affinity", "topologySpreadConstraints", "strategy"
 class TouchedLines:
     """For the findings of one target."""
 
-    def __init__(self, diff: RevisionDiff, old: Iterable[Manifest], inventory: tuple[str, ...]) -> None:
+    def __init__(self, diff: RevisionDiff, old: Iterable[Manifest], new: LoadedTarget) -> None:
         self._old = {manifest.ref: manifest for manifest in old}
-        self._inventory, self._hunks = inventory, cache(diff.hunks)
+        self._new, self._hunks = new, cache(diff.hunks)
 
     def pointed(self, finding: Finding, analysis: Analysis | None) -> Finding:
         own = finding.positions.get()
         causes = [place for place in own if self._is_touched(place)]
         if not causes and analysis:
             causes = list(islice(filter(self._is_touched, self._edited_fields(finding, analysis)), _MOST_PLACES))
+        if not causes and analysis and finding.rule == "invalid-field":
+            causes = list(islice(self._giving_the_value(finding, analysis), _MOST_PLACES))
         if not causes and finding.pods_short:
             causes = list(islice(self._in_inventory(), _MOST_PLACES))
             if len(causes) > 1:  # which of them it is, is not known
@@ -70,15 +74,37 @@ class TouchedLines:
                     if any(key in path for key in keys):
                         yield position(document.locate(path), document.lines, _LABEL)
 
+    def _giving_the_value(self, finding: Finding, analysis: Analysis) -> Iterator[Position]:
+        """The lines that a rendered field's new value may come from, such as the version in a Chart.yaml."""
+        ref = finding.object
+        manifest, old = (analysis.scenario.manifests.get(ref), self._old.get(ref)) if ref else (None, None)
+        if not (manifest and old and manifest.document.rendered) or manifest.ref.kind == "Secret":
+            return
+        before, after = old.document.data, manifest.document.data
+        values = [
+            (str(dig(before, *path)), str(dig(after, *path)))
+            for path in _differences(before, after, ())
+            if ".".join(step for step in path if isinstance(step, str)).startswith(finding.field)
+        ]
+        own = (source for source in self._new.sources if manifest.document.file in source.inputs)
+        for file in dict.fromkeys(file for source in own for file in source.inputs):
+            for place in self._places(file, _LABEL, chain.from_iterable(self._hunks(file))):
+                written = place.text.partition(": ")[2].partition(" #")[0].strip("\"' ")
+                if written and any(written in now and written not in was for was, now in values):
+                    yield place
+
     def _in_inventory(self) -> Iterator[Position]:
-        for file in self._inventory:
-            hunks = self._hunks(file)
-            lines = lines_of(file) if hunks else ()
-            for line in (hunk.start for hunk in hunks if hunk.start <= len(lines)):
-                text = lines[line - 1]
-                if not text.lstrip().startswith("#"):
-                    span = Span(file, line, len(text) - len(text.lstrip()) + 1, line, len(text) + 1)
-                    yield Position(*span, "the inventory changed here", text)
+        for file in self._new.target.inventory:
+            yield from self._places(file, "the inventory changed here", (hunk.start for hunk in self._hunks(file)))
+
+    def _places(self, file: str, label: str, numbers: Iterable[int]) -> Iterator[Position]:
+        """These lines, but for comments."""
+        lines = lines_of(file) if self._hunks(file) else ()
+        for line in (number for number in numbers if number <= len(lines)):
+            text = lines[line - 1]
+            if not text.lstrip().startswith("#"):
+                span = Span(file, line, len(text) - len(text.lstrip()) + 1, line, len(text) + 1)
+                yield Position(*span, label, text)
 
 
 def _differences(old: object, new: object, path: FieldPath) -> Iterator[FieldPath]:
