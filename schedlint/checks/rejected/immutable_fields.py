@@ -52,15 +52,14 @@ def immutable_fields(analysis: Analysis) -> Iterator[Issue]:
 def _issue(manifest: Manifest, change: RefusedChange) -> Issue:
     is_data = change.field[0] in _DATA
     was = "differs" if is_data or isinstance(change.old, list | dict) else f"is {shown(change.old)}"
+    was = "is not set" if change.old is None else was
     subject = change.path[-1] if isinstance(change.path[-1], str) and change.path != change.field else "it"
     complaint = "cannot be changed while immutable is true" if is_data else change.complaint
     remedy = "give the object a new name" if is_data else "delete the object and create it again"
     issue = Issue(
         RULE,
         f"{dotted(change.field)} {complaint}, so this update is refused",
-        Location(
-            manifest.ref, change.path, f"{subject} {'is not set' if change.old is None else was} before this update"
-        ),
+        Location(manifest.ref, change.path, f"{subject} {was} before this update"),
         refusal().severity,
         fixes=(f"keep it as it is, or {remedy}",),
     )
