@@ -4,12 +4,13 @@ from collections.abc import Callable, Container, Sequence
 from operator import attrgetter
 
 from schedlint.analysis.shortfall import Occasion, Shortfall
+from schedlint.controlplane.plane import ControlPlane
 from schedlint.controlplane.pod_set import PendingPods, PodSet
 from schedlint.kube.refs import ObjectRef
 from schedlint.proofs.certainty import UNPROVED, Certainty
 from schedlint.proofs.growth import pods_that_must_join, prove_no_room, prove_over_quota
 from schedlint.proofs.prover import Prover
-from schedlint.proofs.update import prove_stalled_update, prove_update_over_quota
+from schedlint.proofs.update import holds_during_apply, prove_stalled_update, prove_update_over_quota
 from schedlint.simulation.apply import ApplyResult
 from schedlint.simulation.disruptions.rollout import Stop, next_update, pending_beside_old_pods, scale_up, this_update
 from schedlint.simulation.placement import Placement
@@ -24,9 +25,11 @@ def shortfalls_at_rollout(
     if (this and this.certainty.is_certain) or not (stops := _stops(applied, pod_set, next_update)):
         return [this] if this else []
     certainty = _certainty(pod_set, pods_that_must_join(pod_set, stops[0], applied), *stops, short, prover)
-    if pod_set.is_rolled and not pod_set.predecessors:  # this one is like the next
-        return [_shortfall("update", pod_set, 1, stops[0], certainty)]
     later = _shortfall("rollout", pod_set, 1, stops[0], certainty)
+    if pod_set.is_rolled and not pod_set.predecessors:  # this one is like the next, if nothing else moves
+        if not certainty.is_certain or holds_during_apply(pod_set, certainty, stops[0].quota, prover):
+            return [later._replace(during="update")]
+        this = this or later._replace(during="update", certainty=UNPROVED)
     if this and certainty.is_certain:
         return [this, later]
     return [this or later]
@@ -52,12 +55,18 @@ def shortfalls_in_races(
     found = {}
     for loser, stop in lost_races(racers, applied).items():
         reach = plane.reachable(loser.pod)
-        rivals = tuple(other for other in racers if other is not loser and plane.reachable(other.pod) & reach)
+        rivals = tuple(other for other in racers if other is not loser and _competes(other, reach, stop, plane))
         if rivals and loser not in short:
             during: Occasion = "update" if loser.is_rolled else "apply"
             shortfall = _shortfall(during, loser, 1, stop, UNPROVED._replace(in_every_order=False))
             found[loser] = shortfall._replace(competitors=rivals)
     return found
+
+
+def _competes(pod_set: PodSet, nodes: int, stop: Stop, plane: ControlPlane) -> bool:
+    if stop.quota:
+        return stop.quota in dict(plane.quotas.costs(pod_set))
+    return bool(plane.reachable(pod_set.pod) & nodes)
 
 
 def _shortfall_at_update(pod_set: PodSet, short: Container[PodSet], prover: Prover) -> Shortfall | None:

@@ -161,6 +161,19 @@ class PodSet(NamedTuple):
         return self.stays_whole and not self.is_changed
 
     @property
+    def runs_throughout(self) -> bool:
+        """Whether it runs already, and gives up no room at any time during the apply."""
+        return self.runs_already and (self.waits_for_new_pods or not self.is_rolled)
+
+    @property
+    def waits_for_new_pods(self) -> bool:
+        """Whether the old pods all stay for as long as no new one runs."""
+        if not self.is_updated_in_place:
+            return True
+        surge, unavailable = self.surge_and_unavailable
+        return bool(surge) if self.is_daemon else self.workload.controller == "Deployment" and not unavailable
+
+    @property
     def is_updated_in_place(self) -> bool:
         strategy = self.workload.strategy
         return strategy.type in ("RollingUpdate", "Recreate", BLUE_GREEN) and strategy.partition < self.desired

@@ -38,14 +38,6 @@ def with_node_pools(cluster: Cluster, manifests: Objects) -> Cluster:
     return cluster._replace(node_pools=tuple(pools.values()))
 
 
-def _waits_for_new_pods(pod_set: PodSet) -> bool:
-    """Whether the old pods all stay for as long as no new one runs."""
-    if not pod_set.is_updated_in_place:
-        return True
-    surge, unavailable = pod_set.surge_and_unavailable
-    return bool(surge) if pod_set.is_daemon else pod_set.workload.controller == "Deployment" and not unavailable
-
-
 def _with_bound_nodes(pods: PodSet, running: Sequence[RunningPods]) -> PodSet:
     nodes = [node for alike in running for node in alike.nodes]
     if pods.is_daemon:
@@ -74,7 +66,7 @@ def as_update(pods: PodSet, earlier: Workload | None, running: Sequence[RunningP
             pods = pods.noting(doubts=["its pods already run, perhaps without the defaults that admission adds now"])
     else:
         return pods
-    stays_whole = existing >= pods.desired > 0 and (not changed or _waits_for_new_pods(pods))
+    stays_whole = existing >= pods.desired > 0 and (not changed or pods.waits_for_new_pods)
     pods = pods._replace(
         update=Update(min(existing, pods.desired), changed, stays_whole, earlier),
         created=pods.desired if stays_whole and not changed else pods.created,

@@ -20,8 +20,8 @@ def prove_stalled_update(pod_set: PodSet, short: Container[PodSet], prover: Prov
     # Such rules were met under conditions that we cannot know.
     if any(one.pod.affinity or spreads(one.pod, hard=True) for one in (old, pod_set)):
         return UNPROVED
-    # A workload that comes with this change might wait in its place.
-    running = {other: pods for other, pods in bystanders_of(pod_set, short, prover).items() if other.runs_already}
+    # A workload that this change adds, or stops for a moment, might wait in its place.
+    running = {other: pods for other, pods in bystanders_of(pod_set, short, prover).items() if other.runs_throughout}
     for stage in _stages(pod_set, old, prover):
         for problem in (stage, {**stage, **running}) if running else (stage,):
             certainty = prover.prove(problem, bound=old)
@@ -47,11 +47,19 @@ def prove_update_over_quota(pod_set: PodSet, entry: QuotaEntry, prover: Prover) 
     return UNPROVED
 
 
+def holds_during_apply(pod_set: PodSet, certainty: Certainty, quota: QuotaEntry | None, prover: Prover) -> bool:
+    """Whether a proof about the state after the apply holds on the way there too."""
+    if quota and prover.plane.state.arrives_late(quota.quota, pod_set.ref):
+        return False
+    parties = [charge.pod_set for charge in quota.charges if charge.pod_set] if quota else certainty.members
+    return all(other is pod_set or other.runs_throughout or not other.from_manifests for other in parties)
+
+
 def _stays(charge: Charge, subject: PodSet, prover: Prover) -> bool:
     other = charge.pod_set
     if other is None or other is subject:
         return False
-    return (other.runs_already or not other.from_manifests) and keeps_its_room(other, prover)
+    return (other.runs_throughout or not other.from_manifests) and keeps_its_room(other, prover)
 
 
 def _stages(pod_set: PodSet, old: PodSet, prover: Prover) -> Iterator[Problem]:

@@ -452,3 +452,14 @@ def test_markdown_links_to_gitlab(repo):
         "(https://example.com/a/b/-/blob/tip/app.yaml#L"
         in repo.run("check", *SINCE, "--format=markdown", env=job).stdout
     )
+
+
+@pytest.mark.parametrize("limit", ["", quota("requests.cpu: 7500m")], ids=["room", "quota"])
+def test_a_stall_that_rests_on_a_new_workload_is_proved_only_of_the_next_update(repo, limit):
+    web = joined(*filter(None, (limit, workload(cpu="3"))))
+    checked = change(repo, web, joined(web.replace("image: ", "image: next-"), recreated("other", cpu="3")))
+    about_web = [found for found in checked.loud if found["object"].endswith("/web")]
+    assert {("this update" in found["message"], found["severity"]) for found in about_web} == {
+        (True, "warning"),
+        (False, "error"),
+    }

@@ -22,6 +22,8 @@ ROLLOUT, SCALE = "rollout-stalls", "scale-stalls"
 
 def _quota_arithmetic(entry: QuotaEntry, shortfall: Shortfall, analysis: Analysis) -> str:
     pod_set, shown = shortfall.pod_set, partial(describe_quantity, entry.name)
+    if shortfall.competitors:
+        return f"{entry}, and the old and new pods of every update count toward that"
     old = pod_set.predecessors if shortfall.during == "update" else ()
     share = next(share for share in analysis.plane.quotas.shares(pod_set, old) if share.entry is entry)
     if share.old_cost == share.new_cost:
@@ -144,7 +146,8 @@ def _outraced(analysis: Analysis, reported: Container[ObjectRef]) -> Iterator[Is
     """The new workloads, and those that grow, whose room an update of the same change can take."""
     for pod_set, shortfall in analysis.in_races.items():
         if shortfall.during == "apply" and pod_set in analysis.running and pod_set.ref not in reported:
-            message = "a pod can stay Pending: an update that runs at the same time can take its room"
+            fate = "be refused" if shortfall.quota else "stay Pending"
+            message = f"a pod can {fate}: an update that runs at the same time can take its room"
             yield _with_cause(Issue(ROLLOUT, message, pod_set.at_replicas(), outcome="pending"), shortfall, analysis)
 
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 
-from schedlint.controlplane.admission.resource_quota import most_old, room_for_new
+from schedlint.controlplane.admission.resource_quota import QuotaEntry
 from schedlint.controlplane.pod_set import PendingPods, PodSet, all_replicas, one_by_one
 from schedlint.effort import EFFORT_A_POD, MOST_RACES, RACE_EFFORT, RACES_WITH_ROOM
 from schedlint.scheduler.cycle import Cycle
+from schedlint.scheduler.pod import Pod
 from schedlint.simulation.apply import ApplyResult
 from schedlint.simulation.disruptions.rollout import Stop, before_update, old_replicas
 from schedlint.simulation.queue import SchedulingQueue
@@ -21,7 +24,7 @@ _FEW_NODES = 3
 
 
 def lost_races(racers: Sequence[PodSet], applied: ApplyResult) -> dict[PodSet, Stop]:
-    """The workloads that some order leaves with a Pending pod."""
+    """The workloads that some order leaves with a pod that is Pending, or that a quota refuses."""
     nodes = min(applied.sample, len(applied.plane.nodes.nodes))
     effort = sum(racer.created for racer in racers) * (nodes + EFFORT_A_POD)
     races, placements = min(MOST_RACES, RACE_EFFORT // max(1, effort)), applied.placements
@@ -55,6 +58,9 @@ class _Race:
         self._active: list[_Replica] = []
         self._unschedulable: list[_Replica] = []
         self._terminating: list[_Replica] = []
+        self._costs = cache(lambda pod: queue.plane.quotas.costs(queue.plane.pod_set_of[pod]))
+        self._charged: Counter[QuotaEntry] = Counter()  # beyond what each entry holds after the apply
+        self._refused: dict[PodSet, QuotaEntry] = {}
         self.was_close = False  # other pods left one of these hardly a node to choose from
 
     def run(self, racers: Sequence[PodSet]) -> dict[PodSet, Stop]:
@@ -64,7 +70,10 @@ class _Race:
         while any(next(party, False) for party in sorted(parties, key=lambda one: delay[one] * self._draw.random())):
             if self._queue.evictions:  # preemption is left to the apply's own orders
                 return {}
-        return {
+        lost = {
+            racer: Stop(_running(made[racer]), quota=self._refused[racer]) for racer in made if racer in self._refused
+        }
+        return lost | {
             racer: Stop(_running(new), self._queue.diagnose(waiting.wanted))
             for racer, new in made.items()
             if (waiting := next((replica for replica in new if replica.node is None), None))
@@ -103,21 +112,38 @@ class _Race:
                 replica = self._terminating.pop(self._draw.randrange(len(self._terminating)))
                 assert replica.node is not None
                 self._state.bind(replica.wanted.pod, replica.node, -1)
+                self._charge(replica.wanted.pod, -1)
                 self._retry(self._unschedulable)
             yield has_work
 
-    def _create(self, wanted: PendingPods, replicas: list[_Replica]) -> None:
+    def _charge(self, pod: Pod, count: int) -> None:
+        self._charged.update({entry: cost * count for entry, cost in self._costs(pod)})
+
+    def _create(self, wanted: PendingPods, replicas: list[_Replica]) -> bool:
+        """False if a quota refuses it."""
+        owner = self._queue.plane.pod_set_of[wanted.pod]
+        for entry, cost in self._costs(wanted.pod):
+            if entry.used + self._charged[entry] + cost > entry.hard:
+                self._refused[owner], self.was_close = entry, True
+                return False
+        self._refused.pop(owner, None)
+        self._charge(wanted.pod, 1)
         replicas.append(_Replica(wanted))
         self._active.append(replicas[-1])
+        return True
 
     def _delete(self, replica: _Replica) -> None:
         if replica.node is not None:
             self._terminating.append(replica)
         else:
             (self._active if replica in self._active else self._unschedulable).remove(replica)
+            self._charge(replica.wanted.pod, -1)
 
     def _controller(self, pod_set: PodSet, new: list[_Replica]) -> Steps:
         old = [_Replica(PendingPods(pod, 1), node) for pod, node in old_replicas(pod_set, self._state)]
+        self._charge(pod_set.pod, -pod_set.created)
+        for replica in old:
+            self._charge(replica.wanted.pod, 1)
         if not pod_set.is_rolled:
             return self._add(pod_set, one_by_one(all_replicas(pod_set, self._state.nodes))[len(old) :], new)
         if pod_set.workload.controller != "Deployment":
@@ -128,9 +154,8 @@ class _Race:
 
     def _add(self, pod_set: PodSet, wanted: Sequence[PendingPods], new: list[_Replica]) -> Steps:
         for pending in wanted:
-            while pod_set.workload.ordered and _running(new) < len(new):
+            while (pod_set.workload.ordered and _running(new) < len(new)) or not self._create(pending, new):
                 yield False
-            self._create(pending, new)
             yield True
 
     def _stop(self, old: Sequence[_Replica]) -> Steps:
@@ -158,8 +183,8 @@ class _Race:
                 continue
             if not surges:
                 yield from self._stop([replaced])
-            self._create(pending._replace(pod=pod_set.next_pod) if pending.pod is pod_set.pod else pending, new)
-            yield True
+            successor = pending._replace(pod=pod_set.next_pod) if pending.pod is pod_set.pod else pending
+            yield from self._add(pod_set, [successor], new)
             while new[-1].node is None:
                 yield False
             if surges:
@@ -167,14 +192,12 @@ class _Race:
 
     def _roll(self, pod_set: PodSet, old: list[_Replica], new: list[_Replica]) -> Steps:
         replicas, (surge, unavailable) = pod_set.desired, pod_set.surge_and_unavailable
-        shares = self._queue.plane.quotas.shares(pod_set, pod_set.predecessors)
-        while old and len(old) < most_old(shares, replicas):  # the old ReplicaSet gets a new count first
-            self._create(old[-1].wanted, old)
+        # The old ReplicaSet gets a new count first.
+        while old and len(old) < replicas and self._create(old[-1].wanted, old):
             yield True
         while old or len(new) < replicas:
-            is_admitted = room_for_new(shares, len(old), len(new), 1)[0]
-            if is_admitted and len(new) < replicas and len(old) + len(new) < replicas + surge:
-                self._create(PendingPods(pod_set.next_pod, 1), new)
+            is_due = len(new) < replicas and len(old) + len(new) < replicas + surge
+            if is_due and self._create(PendingPods(pod_set.next_pod, 1), new):
                 yield True
             elif old and len(old) + _running(new) > replicas - unavailable:
                 old.remove(first := self._first_to_go(old, new))
