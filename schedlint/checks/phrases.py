@@ -8,7 +8,7 @@ from schedlint.kube.labels import HOSTNAME
 from schedlint.kube.quantity import CPU, PODS, counts_bytes, format_quantity, rounded_quantity
 from schedlint.kube.refs import ObjectRef
 from schedlint.kube.selectors import Requirement
-from schedlint.scheduler.masks import first, members
+from schedlint.scheduler.masks import first, union
 from schedlint.scheduler.node_index import NodeIndex
 
 
@@ -52,11 +52,10 @@ def place_named(key: str, values: Sequence[str]) -> str:
 
 def nodes_called(index: NodeIndex, mask: int) -> str:
     """As a person would: `the spot nodes` for whole pools, and else by name."""
-    pools = dict.fromkeys(index.nodes[node].pool for node in members(mask))
-    if mask.bit_count() > 1 and all(pools) and len(pools) <= MOST_LISTED:
-        others = members(index.all & ~mask & ~index.standby)
-        if not any(index.nodes[node].pool in pools for node in others):
-            return f"the {in_prose(pools)} nodes"
+    pools = {name: nodes for name, nodes in index.pools().items() if nodes & mask}
+    whole = union(pools.values())
+    if mask.bit_count() > 1 and len(pools) <= MOST_LISTED and not (mask & ~whole or whole & ~mask & ~index.standby):
+        return f"the {in_prose(pools)} nodes"
     return in_prose(index.names(mask)) if 0 < mask.bit_count() <= 2 else nodes_named(index, mask)
 
 

@@ -78,7 +78,13 @@ def finding_lines(finding: Finding, report: Report, color: bool, *, long_diffs: 
 def _other_places(repeated: Repeated, color: bool) -> Iterator[str]:
     start = f"{' ' * _gutter_width(repeated.first.positions.get())} {paint('=', 'frame', color)} "
     places = [f"{place(other.position)} {other.object or ''}".rstrip() for other in repeated.named]
-    for text in filter(None, (*places, repeated.rest)):
+    if repeated.rest:  # a list that is cut short takes one line; objects tell apart those that share a place
+        first = repeated.first.position[:3]
+        names = (
+            one.object if one.object and one.position[:3] == first else place(one.position) for one in repeated.named
+        )
+        places = [f"{', '.join(map(str, names))} and {repeated.rest}"]
+    for text in places:
         yield f"{start}{paint('also: ', 'bold', color)}{plain(text)}"
 
 

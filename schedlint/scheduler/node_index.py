@@ -63,6 +63,7 @@ class NodeIndex:
             for taint in node.taints:
                 self.taints[taint] = self.taints.get(taint, 0) | 1 << number
         self.topology = cache(self._topology)
+        self.pools = cache(lambda: Topology([node.pool or None for node in nodes]).by_value)
         self.capacity = cache(self._capacity)
         self.smaller_than = cache(self._smaller_than)
         self.meeting = cache(self._meeting)

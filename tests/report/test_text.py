@@ -138,10 +138,8 @@ def test_a_repeated_finding_is_shown_once_and_the_error_comes_last(project):
     many_warnings_and_an_error(project)
     warning, error, end = project.run("check").stdout.split("\n\n")
     assert warning.startswith("warning[missing-requests]: Deployment default/w0: ")
-    assert [re.sub(r":\d+:\d+", "", line) for line in warning.splitlines()[-4:]] == [
-        *(f"   = also: b{number}.yaml Deployment default/w{number}" for number in (1, 2, 3)),
-        "   = also: 4 more; --verbose shows all",
-    ]
+    last = re.sub(r":\d+:\d+", "", warning.splitlines()[-1])
+    assert last == "   = also: b1.yaml, b2.yaml, b3.yaml and 4 more; --verbose shows all"
     assert error.startswith("error[unknown-field]")
     assert end.splitlines()[-2:] == [
         "Errors: 1 unknown-field. Warnings: 8 missing-requests.",

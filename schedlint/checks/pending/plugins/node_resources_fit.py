@@ -104,7 +104,8 @@ def _no_room(resource: str, attempt: FailedAttempt) -> Explanation:
         need, cause = "a pod slot", f"A node runs only so many pods, and no slot is left on {nodes}."
     else:
         which = nodes if short.bit_count() == 1 else f"the emptiest of {nodes}"
-        cause = f"It needs {need}; {which} has {most if diagnosis.most_free > 0 else 'none'} free."
+        offer = f"{which} has {most} free" if diagnosis.most_free > 0 else f"none is free on {nodes}"
+        cause = f"It needs {need}; {offer}."
     if diagnosis.holders:
         capacity = attempt.index.capacity(resource)
         total = rounded_quantity(resource, sum(capacity[node] for node in members(short)))
