@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TypeVar, cast
@@ -19,6 +19,7 @@ from schedlint.scheduler.pod import Pod
 from schedlint.scheduler.pod_index import Group, PodIndex
 
 _Counts = TypeVar("_Counts", bound=PodCounts)
+_Answer = TypeVar("_Answer")
 
 
 class _FreeAmounts(dict[str, list[int]]):
@@ -61,7 +62,8 @@ class State:
         self._binds = 0
         self._last_bound: deque[int] = deque(maxlen=len(nodes.nodes) // 2)
         self._short: dict[tuple[str, int], tuple[int, list[bool], int]] = {}
-        self._requesting: dict[str, tuple[int, int, tuple[Pod, ...]]] = {}
+        self._answers: dict[Hashable, object] = {}
+        self._answers_at = 0
 
     def bind(self, pod: Pod, node: int, count: int = 1) -> None:
         """Put `count` replicas on a node, or take them off if it is negative."""
@@ -102,14 +104,22 @@ class State:
         self._short[resource, amount] = self._binds, is_short, mask
         return mask
 
+    def remembered(self, question: Hashable, answer: Callable[[], _Answer]) -> _Answer:
+        """Until the next binding. All the pods that one event leaves Pending ask much the same of the cluster."""
+        if self._answers_at != self._binds:
+            self._answers, self._answers_at = {}, self._binds
+        if question not in self._answers:
+            self._answers[question] = answer()
+        return cast("_Answer", self._answers[question])
+
     def requesting(self, resource: str, nodes: int) -> tuple[Pod, ...]:
-        """The pods on these nodes that request a resource. All that one event leaves Pending ask this in turn."""
-        known = self._requesting.get(resource)
-        if not known or known[:2] != (self._binds, nodes):
+        """The pods on these nodes that request a resource."""
+
+        def find() -> tuple[Pod, ...]:
             here = dict.fromkeys(chain.from_iterable(map(self.pods_on.__getitem__, members(nodes))))
-            known = self._binds, nodes, tuple([pod for pod in here if resource in pod.requests])
-            self._requesting[resource] = known
-        return known[2]
+            return tuple([pod for pod in here if resource in pod.requests])
+
+        return self.remembered(("requesting", resource, nodes), find)
 
     def placed(self, pod: Pod) -> int:
         return sum(self.nodes_of.get(pod, NOTHING).values())

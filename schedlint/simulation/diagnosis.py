@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from schedlint.controlplane.pod_set import ANYWHERE, PendingPods
@@ -154,7 +155,8 @@ def diagnose(pending: PendingPods, state: State) -> Diagnosis:
     found = found._replace(parties=parties_to(constraint, nodes, state))
     if isinstance(constraint, ResourceConstraint):
         short = members(full := constraint.rejected() & nodes)
-        found = found._replace(holders=tuple(largest_holders(constraint.resource, full, found.parties, state)))
+        holders = partial(largest_holders, constraint.resource, full, found.parties, state)
+        found = found._replace(holders=tuple(state.remembered(("holders", constraint.resource, full, nodes), holders)))
         return found._replace(most_free=max(map(state.free[constraint.resource].__getitem__, short)))
     if isinstance(constraint, SkewConstraint):
         return found._replace(counts=tuple(constraint.by_domain()))
