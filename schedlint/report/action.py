@@ -50,6 +50,7 @@ def _fetch() -> int:
         namespace=_input("namespace"),
         kubernetes_version=_input("kubernetes-version"),
         jobs=cores(),
+        cache=False,  # the folder is saved for other jobs next, and a render may hold a Secret's data
     )
     results = []
     for fetched in fetch(request):

@@ -119,14 +119,16 @@ def test_an_explicit_false_forbids_what_the_configuration_allows(project, action
     assert "could not be fetched" in action().log
 
 
-def test_a_fetch_warns_of_what_it_could_not_get_and_goes_on(project, action, web):
+def test_a_fetch_warns_of_what_it_could_not_get_and_goes_on(project, action, web, cache):
     web.write("web.yaml", WITH_A_WARNING)
     project.write("app/kustomization.yaml", f"resources: ['{web.url}/gone.yaml', '{web.url}/web.yaml']")
     job = action("fetch", fetch="true")
     assert (job.status, job.outputs) == (0, "fetched=1\n")
     assert [(name, "gone.yaml" in text) for name, _, text in commands(job.log)] == [("warning", True)]
+    assert not (cache / "renders").exists()  # the Action saves the folder now
     web.stop()
     assert "missing-requests" in action().log
+    assert (cache / "renders").exists()
     assert action("fetch", fetch="yes").status == 2
 
 

@@ -7,6 +7,7 @@ import shlex
 import stat
 import subprocess
 import tarfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -280,7 +281,9 @@ def test_a_random_chart_keeps_its_draw_in_one_working_directory(project, renders
     assert first == second != project.check().report["workloads"][0]["object"]
 
 
-@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-1], lambda data: data[::-1]])
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:-1], lambda data: data[::-1], lambda data: zlib.compress(b"a: b")]
+)
 def test_a_damaged_entry_is_rendered_again(project, base, renders, cache, damage):
     first = project.check()
     (entry,) = entries(cache)
@@ -297,13 +300,10 @@ def test_a_folder_that_cannot_be_written_only_costs_time(project, base, cache, b
     assert project.check() == project.check("--no-cache")
 
 
-def test_it_is_private_and_shows_no_secret(project, base, cache, monkeypatch):
-    monkeypatch.setattr(store.zlib, "compress", lambda data, level: data)  # which would hide the text by itself
+def test_it_is_private(project, base, cache):
     (cache / "renders").mkdir(0o755, parents=True)
-    project.write("app/web.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {key: hunter2}\n")
     project.check()
     (entry,) = entries(cache)
-    assert b"hunter2" not in entry.read_bytes()
     assert [stat.S_IMODE(path.stat().st_mode) for path in (entry, *entry.parents[:2])] == [0o600, 0o700, 0o700]
 
 

@@ -1,12 +1,6 @@
-"""The render cache's files, in the user's cache folder. Any fault in them is a miss.
-
-What a program printed may hold a Secret's data, and CI systems share cache folders. So an entry is sealed with its key,
-which takes the rendered files to work out: an HMAC of the content is both its checksum and the nonce of a key stream.
-"""
+"""The render cache's files, in the user's cache folder. Any fault in them is a miss."""
 
 import contextlib
-import hashlib
-import hmac
 import os
 import tempfile
 import zlib
@@ -21,7 +15,6 @@ from schedlint.sources.remote.cache import cache_folder
 # Each of 16 folders is bounded by itself, so that a write looks at few files.
 _FOLDER_BYTES = 16 * 2**20
 _FOLDER_ENTRIES = 1024
-_TAG_BYTES = 32
 
 
 def private_folder() -> str | None:
@@ -48,42 +41,35 @@ def _is_in_repository(folder: str) -> bool:
 
 
 def load(folder: str, key: bytes) -> bytes | None:
+    """An entry starts with its key, and zlib's checksum covers the whole."""
     try:
-        entry = read_bytes(path := _path(folder, key))
-    except NotRead:
+        entry = zlib.decompress(read_bytes(path := _path(folder, key)))
+    except (NotRead, zlib.error):
         return None
-    tag = entry[:_TAG_BYTES]
-    packed = _masked(entry[_TAG_BYTES:_FOLDER_BYTES], key + tag)
-    if not hmac.compare_digest(tag, hmac.digest(key, packed, "sha256")):
+    if not entry.startswith(key):
         return None
     with contextlib.suppress(OSError):
         os.utime(path)  # the longest unused goes first
-    return zlib.decompress(packed)
+    return entry[len(key) :]
 
 
 def save(folder: str, key: bytes, output: bytes) -> None:
     """The entry appears by one rename, so a parallel run sees all of it or nothing."""
-    packed, path = zlib.compress(output, 1), _path(folder, key)
-    if _TAG_BYTES + len(packed) > _FOLDER_BYTES:
+    packed, path = zlib.compress(key + output, 1), _path(folder, key)
+    if len(packed) > _FOLDER_BYTES:
         return
-    tag = hmac.digest(key, packed, "sha256")
     with contextlib.suppress(OSError):
         os.makedirs(dirname(path), 0o700, exist_ok=True)
-        _make_room(dirname(path), _TAG_BYTES + len(packed))
+        _make_room(dirname(path), len(packed))
         descriptor, incomplete = tempfile.mkstemp(dir=dirname(path))
         with open(descriptor, "wb") as stream:
-            stream.write(tag + _masked(packed, key + tag))
+            stream.write(packed)
         os.replace(incomplete, path)
 
 
 def _path(folder: str, key: bytes) -> str:
-    name = hashlib.sha256(key).hexdigest()
+    name = key.hex()
     return join(folder, name[0], name[1:])
-
-
-def _masked(data: bytes, seed: bytes) -> bytes:
-    stream = hashlib.shake_256(seed).digest(len(data))
-    return (int.from_bytes(data, "little") ^ int.from_bytes(stream, "little")).to_bytes(len(data), "little")
 
 
 def _make_room(folder: str, size: int) -> None:
