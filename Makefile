@@ -3,6 +3,8 @@ BIN := .venv/bin
 KUBERNETES := kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd
 PROGRAMS := kustomize kubernetes-helm=4 helmfile opentofu actionlint shellcheck conftest
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
+# Some images set this, and then each of the tests' processes would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint tools conformance bench
 

@@ -27,6 +27,7 @@ _BOUNDS: dict[str, tuple[str, Callable[[Any, Any], object]]] = {
     "maxLength": ("string", lambda value, most: len(value) <= most),
     "pattern": ("string", lambda value, pattern: re.search(pattern, value)),
     "minItems": ("array", lambda value, least: len(value) >= least),
+    "maxItems": ("array", lambda value, most: len(value) <= most),
     "minProperties": ("object", lambda value, least: len(value) >= least),
     "required": ("object", lambda value, names: all(name in value for name in names)),
 }
