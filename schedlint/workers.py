@@ -138,6 +138,10 @@ def _worker(job: Callable[[int], Any], tickets: FileIO) -> Iterator[FileIO]:
 
 def _allow_pickling() -> None:
     copyreg.pickle(MappingProxyType, lambda mapping: (_read_only, (dict(mapping),)))
+    # By default a NamedTuple is made again by Python code, and most of what is sent is one.
+    for kind in tuple.__subclasses__():
+        if kind.__module__.startswith(f"{__package__}.") and "__reduce__" not in vars(kind):
+            copyreg.pickle(kind, lambda value: (tuple.__new__, (type(value), tuple(value))))
 
 
 def _start(job: Callable[[int], Any]) -> None:

@@ -45,6 +45,9 @@ class Parsed:
         self.is_simple = is_simple  # `yaml` has no escape, tag or mask that could hide a character
         self._root: YamlNode | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Parsed, (self.source, self.start, self.yaml, self.value, self.duplicates, self.is_simple)
+
     def root(self) -> YamlNode:
         if self._root is None:
             from schedlint.documents.yaml.positions import json_positions, yaml_positions
