@@ -15,7 +15,7 @@ from schedlint.diagnostics.issue import Issue
 from schedlint.documents.document import Document
 from schedlint.kube.changes import Change
 from schedlint.kube.cluster import Cluster
-from schedlint.kube.labels import HOSTNAME
+from schedlint.kube.labels import HOSTNAME, ZONE, ZONE_COPIES
 from schedlint.kube.nodes import Node
 from schedlint.kube.objects import Objects, with_workload
 from schedlint.kube.refs import NOTHING, ObjectRef
@@ -130,5 +130,7 @@ class Scenario(NamedTuple):
         models = change.new_nodes(cluster.nodes)
         daemons = listed_daemon_requests(cluster, self.manifests, list({node.name: node for node in models}.values()))
         for number, model in enumerate(models, 1):
-            name = f"{model.name}-new-{number}"
-            yield model._replace(name=name, labels={**model.labels, HOSTNAME: name}).with_load(daemons[model.name])
+            labels = {**model.labels, HOSTNAME: (name := f"{model.name}-new-{number}")}
+            if change.add_zones and model.name in cluster.dumped:  # a real node's drivers copy its zone
+                labels |= {key: labels[ZONE] for key in ZONE_COPIES if key in labels}
+            yield model._replace(name=name, labels=labels).with_load(daemons[model.name])

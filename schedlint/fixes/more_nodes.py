@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, islice, zip_longest
 
 from schedlint.analysis.analysis import Analysis
-from schedlint.controlplane.plane import ControlPlane
 from schedlint.diagnostics.issue import Issue
 from schedlint.diagnostics.words import counted, listed
 from schedlint.fixes.candidates import FixCandidates
+from schedlint.fixes.new_zones import in_new_zones
 from schedlint.fixes.node_choice import special_use
 from schedlint.kube.changes import Change, Sacrifice
 from schedlint.kube.cluster import Cluster
@@ -69,10 +69,9 @@ def _node_counts(models: Sequence[Node], least: int, most: int, cluster: Cluster
     return FixCandidates(len(counts), step, is_monotone=True)
 
 
-def _pools(nodes: int, pod: Pod, plane: ControlPlane) -> list[list[Node]]:
+def _ordinary(nodes: Sequence[Node], pod: Pod) -> Sequence[Node]:
     """Nobody buys GPUs or control-plane nodes for a pod that ordinary ones would do for."""
-    every = [plane.nodes.nodes[node] for node in members(nodes)]
-    return by_pool([node for node in every if not special_use(node, pod)] or every)
+    return [node for node in nodes if not special_use(node, pod)] or nodes
 
 
 def _thinnest_domain(diagnosis: Diagnosis, analysis: Analysis) -> int:
@@ -97,7 +96,12 @@ def _nodes_by_arithmetic(issue: Issue, nodes: int, analysis: Analysis) -> int:
 
 def more_nodes(issue: Issue, diagnosis: Diagnosis, short: int, analysis: Analysis) -> Iterator[FixCandidates]:
     plane, pod, cluster = analysis.plane, diagnosis.pod, analysis.cluster
-    if not (diagnosis.cause in _CROWDING or diagnosis.gone) or pod.pinned or pod.spec.node_name or not cluster:
+    if pod.pinned or pod.spec.node_name or not cluster:
+        return
+    if not (diagnosis.obstacles or diagnosis.gone):  # no node would take it even if it were empty
+        for model in _ordinary(in_new_zones(pod, plane.nodes), pod)[:_MOST_POOLS]:
+            yield _node_counts([model], 1, short + _SPARE_STEPS, cluster, names_zones=True)
+    if not (diagnosis.cause in _CROWDING or diagnosis.gone):
         return
     competitors = plane.pod_sets_of(issue.objects)
     if len(competitors) > _MOST_STEPS and not diagnosis.gone:
@@ -116,6 +120,6 @@ def more_nodes(issue: Issue, diagnosis: Diagnosis, short: int, analysis: Analysi
         # Any domain may be the one that is lost, and the new nodes in it with it.
         choices, short = [plane.reachable(pod)], 2 * short
     for nodes in dict.fromkeys(choices):
-        for pool in _pools(nodes, pod, plane)[:_MOST_POOLS]:
+        for pool in by_pool(_ordinary([plane.nodes.nodes[node] for node in members(nodes)], pod))[:_MOST_POOLS]:
             names_zones = not pool[0].guesses.name or len(pool) < _size(pool, cluster)
             yield _node_counts(_models(pool, cluster), least, max(least, short) + _SPARE_STEPS, cluster, names_zones)

@@ -22,6 +22,8 @@ def growth_of(pool: Field, added: Sequence[Node], cluster: Cluster, *, in_zones:
         return _listed(pool, added, cluster)
     nodes = [node for node in cluster.nodes if node.pool == added[0].pool]
     zones, wanted = cluster.counted_pools[added[0].pool][1], [node.labels.get(ZONE, "") for node in added]
+    label = None if added[0].guesses.name or zones else pool["labels"][ZONE]
+    zones = (label.value,) if label else zones
     dealt = list(islice(cycle(zones), len(nodes) + len(added)))
     is_in_turn = not zones or sorted(dealt[len(nodes) :]) == sorted(wanted)
     most, has_range = len(nodes) + len(added), any(node.standby for node in nodes)
@@ -37,17 +39,20 @@ def growth_of(pool: Field, added: Sequence[Node], cluster: Cluster, *, in_zones:
         # Zones are dealt in turn, so a list with one for each node puts each where it is wanted.
         listed = [*dealt[: len(nodes)], *wanted]
         settings.append((pool["zones"].path, [*listed, *(zone for zone in zones if zone not in listed)]))
+        if label:
+            settings.append((label.path, None))
     return settings
 
 
 def _listed(pool: Field, added: Sequence[Node], cluster: Cluster) -> list[Setting]:
     entries = [entry.value if isinstance(entry.value, dict) else {"name": entry.value} for entry in pool["nodes"]]
-    by_name, taken = {entry["name"]: entry for entry in entries}, {node.name for node in cluster.nodes}
-    names = (name for number in count(len(entries) + 1) if (name := f"{added[0].pool}-{number}") not in taken)
+    by_name = {entry["name"]: entry for entry in entries}
+    zone_of = {node.name: node.labels.get(ZONE) for node in cluster.nodes}
+    names = (name for number in count(len(entries) + 1) if (name := f"{added[0].pool}-{number}") not in zone_of)
     settings: list[Setting] = []
     for index, (node, name) in enumerate(zip(added, names, strict=False), len(entries)):
         entry = {**by_name[node.name], "name": name}
-        if pool["zones"].value:
+        if pool["zones"].value or node.labels.get(ZONE) != zone_of[node.name]:
             entry["zone"] = node.labels[ZONE]
         if HOSTNAME in entry.get("labels", ()):
             entry["labels"] = {**entry["labels"], HOSTNAME: name}

@@ -80,7 +80,7 @@ CAUSES = {
         cluster(pool(2, name="spot", zones="a, b")),
         "its pod is Pending",
         "Its disk is in zone c; the spot nodes are in a and b.",
-        "volumes",
+        'add 1 node to pool "spot", in c',
     ),
     "selector": (
         recreated(pod="nodeSelector: {disk: ssd}"),

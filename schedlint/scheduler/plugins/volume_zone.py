@@ -2,8 +2,8 @@
 
 from schedlint.kube.cluster import Plugin
 from schedlint.kube.labels import OLD_REGION, OLD_ZONE, REGION, ZONE
-from schedlint.kube.refs import NOTHING
 from schedlint.kube.selectors import Requirement
+from schedlint.kube.storage import PersistentVolume
 from schedlint.scheduler.framework import ClaimConstraint, Constraint
 from schedlint.scheduler.masks import union
 from schedlint.scheduler.pod import Pod, PodClaim
@@ -22,16 +22,21 @@ class VolumeZoneConstraint(ClaimConstraint):
         self.requirement = requirement
 
 
+def zone_requirements(volume: PersistentVolume) -> dict[str, Requirement]:
+    """By the key of each of its zone and region labels, what that asks of a node's current label."""
+    return {
+        key: Requirement(_CURRENT_KEYS[key], "In", tuple(zones.split("__")))
+        for key, zones in volume.labels.items()
+        if key in _CURRENT_KEYS
+    }
+
+
 def constraints(pod: Pod, state: State) -> list[Constraint]:
     index = state.nodes
     found: list[Constraint] = []
     for claim in pod.claims:
-        labels = claim.volume.labels if claim.volume else NOTHING
-        for key, zones in labels.items():
-            if key in _CURRENT_KEYS:
-                values = tuple(zones.split("__"))
-                by_current_key = index.meeting(Requirement(_CURRENT_KEYS[key], "In", values))
-                right = index.meeting(Requirement(key, "In", values)) | by_current_key & ~index.topology(key).labelled
-                zoned = union(index.topology(key).labelled for key in _CURRENT_KEYS)
-                found.append(VolumeZoneConstraint(claim, zoned & ~right, Requirement(_CURRENT_KEYS[key], "In", values)))
+        for key, wanted in (zone_requirements(claim.volume) if claim.volume else {}).items():
+            right = index.meeting(wanted._replace(key=key)) | index.meeting(wanted) & ~index.topology(key).labelled
+            zoned = union(index.topology(key).labelled for key in _CURRENT_KEYS)
+            found.append(VolumeZoneConstraint(claim, zoned & ~right, wanted))
     return found

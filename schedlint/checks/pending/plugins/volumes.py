@@ -122,7 +122,7 @@ def _claim(constraint: ClaimConstraint, attempt: FailedAttempt) -> Explanation:
     elif bound := claim.volume or attempt.diagnosis.bindings.get(claim.ref):
         label = f"claim {claim.ref.name} is bound to volume {bound.ref.name}"
         cause = _reach("its disk is", _terms_of(constraint, bound), nodes, attempt.index)
-        fix = "let the pod run where its volumes are, or use storage that other nodes can reach"
+        fix = "add a node where its volumes are, or let the pod onto one that is there, or use other storage"
         others = (other for other in attempt.pod.claims if other is not claim)
         behind = [(other, other.volume or attempt.diagnosis.bindings.get(other.ref)) for other in others]
         notes = [text for other, its_volume in behind if its_volume for text in _places(other, its_volume)]
