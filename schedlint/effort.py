@@ -40,9 +40,9 @@ MOST_PODS_PLANNED_IN_ROUNDS = 2_000  # with more, each pool is shrunk once
 MOST_POD_SETS, MOST_DESCRIPTION_STEPS = 500, 500_000
 
 # Checked fixes
-MOST_ISSUES_WITH_FIXES = 20  # in a run
+MOST_ISSUES_WITH_FIXES = 20  # in a run. One that takes more than its share of FIX_EFFORT counts as several
 MOST_FIXES = 3  # for an issue
-FIX_EFFORT, LEAST_FIX_TRIES = 30_000, 2  # in pods and nodes rerun for a target: a few seconds
+FIX_EFFORT, LEAST_FIX_TRIES = 40_000, 2  # in nodes, and pods placed in any order or disruption: a few seconds
 MOST_CHARACTERS_EDITED = 500_000  # in one document, which is parsed again after each edit
 MOST_FIXES_RENDERED = 4  # for a target: edits of values or patches that Helm or Kustomize is run again for
 MOST_WORKLOADS_RERUN = 12  # with more, those that share no rule with an issue's stay where they are

@@ -102,7 +102,7 @@ def check_targets(options: RunOptions, check: Check = check_target) -> list[Targ
             gc.collect(0)  # all that earlier targets left
         loaded = options.loader.load(targets[index], jobs if is_alone else 1)
         result = check(loaded, options, left_in_process)
-        left_in_process -= len(result.tried)
+        left_in_process = result.fixes_left(left_in_process)
         return result
 
     sources = (source for target in targets for source in target.sources)
@@ -111,7 +111,7 @@ def check_targets(options: RunOptions, check: Check = check_target) -> list[Targ
     checked = run_jobs(job, len(targets), jobs if work >= _FILES_WORTH_WORKERS else 1)
     for result in tracked("checking" if is_alone else "checking targets", checked, len(targets)):
         result.take_back_fixes(left)
-        left -= len(result.tried)
+        left = result.fixes_left(left)
         results.append(result)
     return results
 

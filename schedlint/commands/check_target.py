@@ -20,6 +20,7 @@ from schedlint.commands.result import Comparison, TargetSummary, Unchecked, Work
 from schedlint.commands.unchecked import failed_to_render, helmfiles, unchecked_in, unread_files
 from schedlint.diagnostics.finding import Finding, InternalError, Skipped, internal_error
 from schedlint.diagnostics.issue import SEVERITIES, UNCHECKED, InputError, Issue, Location, Severity, unchecked
+from schedlint.effort import FIX_EFFORT, MOST_ISSUES_WITH_FIXES
 from schedlint.kube.cluster import format_version
 from schedlint.project.baseline import Baseline, BaselineEntry
 from schedlint.project.changed_files import ChangedFiles, before_edit, copy_of
@@ -50,6 +51,15 @@ class RunOptions(NamedTuple):
     fail_on_unchecked: bool
     keeps_analyses: bool = False
     needs_no_fix: frozenset[tuple[str, str]] = frozenset()  # the rules and headlines of findings that were there before
+    fixes_for: str = ""  # the name of the only object whose findings get checked fixes, in lower case
+
+
+class FixesTried(NamedTuple):
+    """A finding as it was before, with its index, and how many of the run's tries for fixes it used up."""
+
+    position: int
+    finding: Finding
+    weight: int
 
 
 @dataclass
@@ -72,18 +82,28 @@ class TargetResult:
     used: set[Ignore] = field(default_factory=set)
     spent: set[int] = field(default_factory=set)  # the baseline's entries that hid a finding
     edits: dict[str, FileEdits] = field(default_factory=dict)
-    tried: list[tuple[int, Finding]] = field(default_factory=list)  # each finding before fixes were tried, by index
+    tried: list[FixesTried] = field(default_factory=list)
     kept: tuple[LoadedTarget, dict[int, Analysis]] | None = None  # the analyses by the index of their scenario
     comparison: Comparison | None = None  # with `--since`, its part of the report's
     ignores_before: tuple[Sequence[Ignore], Set[Ignore]] = ((), frozenset())  # with `--since`: all, and the used
     sightings: "Sightings | None" = None  # of what users' policies name
     sightings_before: "Sightings | None" = None  # with `--since`
 
+    @property
+    def fixes_tried(self) -> int:
+        """For how many causes. A costly one counts as several."""
+        return sum(tried.weight for tried in self.tried)
+
+    def fixes_left(self, most: int) -> int:
+        """For the next target. None, if too few for a cause like the last one, since a target's effort starts anew."""
+        left = most - self.fixes_tried
+        return 0 if self.tried and left < self.tried[-1].weight else left
+
     def take_back_fixes(self, most: int) -> None:
         """As if fixes had been tried for the first `most` causes alone."""
-        for index, finding in self.tried[most:]:
+        while self.tried and self.fixes_tried - self.tried[-1].weight >= most:
+            index, finding, _ = self.tried.pop()
             self.findings[index] = finding
-        del self.tried[most:]
 
 
 def check_target(loaded: LoadedTarget, options: RunOptions, most_fixes: int = 0) -> TargetResult:
@@ -289,26 +309,29 @@ class _Collector:
 
     def _try_fixes(self, issues: Mapping[int, Issue], every: Sequence[Issue], analysis: Analysis) -> None:
         """`issues` has those that are reported, by the index of their findings."""
-        finder, findings, tried = None, self._result.findings, self._result.tried
+        finder, findings = None, self._result.findings
         for index, issue in issues.items():
             shortfall = shortfall_of(issue)
-            if len(tried) >= self._most_fixes:
+            if self._result.fixes_tried >= self._most_fixes:
                 break
             if (
                 shortfall
                 and "note" not in (issue.severity, findings[index].severity)
                 and (issue.rule, findings[index].headline) not in self._options.needs_no_fix
+                and self._options.fixes_for in ("", *(ref.name.lower() for ref in issue.objects))
             ):
                 from schedlint.fixes.checked import FixFinder
 
                 finder = finder or FixFinder(analysis, self._rules, every)
-                tried.append((index, findings[index]))
+                spent_before = finder.spent
                 try:
                     issue = finder.with_fixes(issue, shortfall)
                     changes = tuple(self._diffs.with_diffs(change, analysis.scenario) for change in issue.changes)
                     issue = issue._replace(changes=changes)
                 except Exception as error:
                     self._on_crash(analysis, Crash(("checked fixes",), None, error))
+                weight = max(1, (finder.spent - spent_before) * MOST_ISSUES_WITH_FIXES // FIX_EFFORT)
+                self._result.tried.append(FixesTried(index, findings[index], weight))
                 findings[index] = findings[index]._replace(changes=issue.changes, fixes=issue.fixes)
 
     @cached_property

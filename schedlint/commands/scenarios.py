@@ -41,12 +41,13 @@ class AnalysedScenario(NamedTuple):
         return [issue.message for issue in manifest.issues if issue.severity == "error" and manifest.refused]
 
 
-def analyse(request: Request) -> tuple[list[AnalysedScenario], CheckResult]:
+def analyse(request: Request, subject: str = "") -> tuple[list[AnalysedScenario], CheckResult]:
     """With what `check` finds in the same input. Raises InputError, also where there is nothing to simulate.
 
-    With an inventory and no manifests, there is one scenario, which applies nothing.
+    With an inventory and no manifests, there is one scenario, which applies nothing. With a `subject`, as KIND/NAME,
+    the effort for fixes goes to its findings alone.
     """
-    options = run_options(request)._replace(keeps_analyses=True)
+    options = run_options(request)._replace(keeps_analyses=True, fixes_for=_parts(subject)[2] if subject else "")
     results = check_targets(options)
     analysed = [scenario for result in results if result.kept for scenario in _scenarios(*result.kept)]
     if not analysed and (target := options.target_set.inventory_alone):

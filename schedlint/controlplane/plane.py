@@ -60,6 +60,7 @@ class ControlPlane:
         self.manifests, self.cluster, self._doubts = manifests, with_updated_nodes(cluster, manifests), doubts
         resting = self._resting = RestingCluster.of(self.cluster)
         self.nodes = resting.nodes
+        self.turns = 0  # how often a queue has served one of its pods, in all orders and disruptions
         self.state = ClusterState(self.cluster, manifests, self.nodes)
         self.objects = self.state.objects
         factory, running = PodFactory(self.state, peak=peak), resting.running

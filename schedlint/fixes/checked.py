@@ -25,7 +25,7 @@ class FixFinder:
 
     def __init__(self, analysis: Analysis, rules: EnabledRules, every: Sequence[Issue]) -> None:
         self._analysis, self._rules, self._every = analysis, rules, every
-        self._spent = self._tries = 0
+        self.spent = self._tries = 0
 
     def with_fixes(self, issue: Issue, shortfall: Shortfall) -> Issue:
         """The issue, with the changes that clear it, the mildest first. A harmless one takes its advice's place."""
@@ -46,11 +46,11 @@ class FixFinder:
     def _works(self, trial: Trial, change: Change) -> bool:
         written = self._analysis.scenario.written_change(change)
         is_owed = self._tries < LEAST_FIX_TRIES and not trial.is_of_outage
-        if written is None or (self._spent + trial.cost > FIX_EFFORT and not is_owed):
+        if written is None or (self.spent + trial.cost > FIX_EFFORT and not is_owed):
             return False
         with Phase("trying fixes"):
             cleared = trial.clears(written)
-        self._spent += trial.cost
+        self.spent += trial.cost
         self._tries += 1
         return cleared
 

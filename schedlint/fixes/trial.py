@@ -42,13 +42,17 @@ class Trial:
         """Whether the issue is gone, its workloads are whole in every simulated order, and nothing else is worse."""
         if not all(edit.ref in self._analysis.objects for edit in change.edits):
             return False
-        return all(self._is_cleared(Analysis(scenario), change) for scenario in self._changed(change))
+        for after in map(Analysis, self._changed(change)):
+            if not all(edit.ref in after.objects for edit in change.edits):
+                return False
+            is_cleared = self._is_cleared(after)
+            self.cost = _cost(after, after.pod_sets) + after.plane.turns
+            if not is_cleared:
+                return False
+        return True
 
-    def _is_cleared(self, after: Analysis, change: Change) -> bool:
-        edited, objects = [edit.ref for edit in change.edits], set(self._issue.objects)
-        if not all(ref in after.objects for ref in edited):
-            return False
-        self.cost = _cost(after, after.pod_sets)
+    def _is_cleared(self, after: Analysis) -> bool:
+        objects = set(self._issue.objects)
         if after.cluster and (
             _leaves_pending([after.placement], objects) or _leaves_pending(after.applied.others, objects)
         ):
@@ -131,7 +135,7 @@ def _neighbours(issue: Issue, plane: ControlPlane) -> set[PodSet]:
 
 
 def _cost(analysis: Analysis, pod_sets: Iterable[PodSet]) -> int:
-    """What a try takes, in nodes and pods. A pod costs more where many nodes are scored for it."""
+    """What a try takes before other orders and disruptions, in nodes and pods. A pod costs more among many nodes."""
     nodes = len(analysis.plane.nodes.nodes)
     pods = sum(min(pod_set.created, _MOST_PODS_A_NODE * nodes, MOST_PODS) + 3 for pod_set in pod_sets)
     scored = min(analysis.applied.sample, nodes) if analysis.cluster else 0

@@ -125,6 +125,7 @@ class SchedulingQueue:
     def _serve(self, pending: PendingPods) -> PendingPods:
         pod, wanted, within = pending
         cycle = self._cycle(pod)
+        self.plane.turns += 1
         if pod.pinned:
             left = [node for node in members(within) if not self._place_on(cycle, node)]
             self._moved |= len(left) < wanted

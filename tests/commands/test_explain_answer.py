@@ -268,3 +268,18 @@ def test_a_large_group_names_its_largest_members(project):
     finding = project.check("app.yaml", "-i", "cluster.yaml").one("insufficient-capacity")
     assert finding["related"][0] == "Deployment/default/large"
     assert "large holds 2 and " in finding["notes"][0]
+
+
+def test_a_workload_gets_checked_fixes_however_many_others_fail(project):
+    others = (recreated(f"app{number}", pod=f"schedulerName: gone{number}") for number in range(21))
+    inventory = cluster(pool(), fields="schedulers: [default-scheduler]")
+    lines = explained(project, joined(*others, recreated(pod="schedulerName: lost")), inventory).splitlines()
+    assert lines[2].startswith("  fix (checked): remove schedulerName")
+
+
+def test_a_workload_that_would_not_survive_a_loss(project):
+    project.write(".schedlint.yaml", "survive: [zone]")
+    first, second, third, *_ = explained(project, recreated(replicas=3, cpu=3), THREE).splitlines()
+    assert first == "Deployment default/web: 3 of 3 pods placed, but a loss of nodes can leave it short"
+    assert "It needs 3 CPU" in second
+    assert third.startswith('  fix (checked): add 2 nodes to pool "workers", in a, b')

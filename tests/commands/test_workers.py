@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from schedlint.workers import share_jobs
-from tests.builders import cluster, crowded, joined, pool, without_requests
+from tests.builders import budget, cluster, crowded, joined, pool, recreated, without_requests
 
 
 @pytest.mark.parametrize("paths", [["t0", "t1", "t2"], ["."]])
@@ -41,10 +41,23 @@ def test_the_jobs_of_a_worker_that_dies_are_done_again(is_killed):
 def test_fixes_are_tried_for_the_first_twenty_causes_of_the_whole_run(project, monkeypatch, jobs):
     monkeypatch.setattr("schedlint.commands.check._FILES_WORTH_WORKERS", 1)
     project.write("cluster.yaml", cluster(pool(2)))
-    project.write("app.yaml", joined(*(crowded(f"app{number}", replicas=3 + number) for number in range(8))))
+    project.write("app.yaml", joined(*(crowded(f"app{number}", cpu=f"{1 + number}0m") for number in range(8))))
     targets = ", ".join(f"{{name: {name}, paths: app.yaml}}" for name in "abcd")
     project.write(".schedlint.yaml", f"inventory: cluster.yaml\ntargets: [{targets}]")
     found = project.check("--jobs", jobs).loud
     assert Counter(finding["target"] for finding in found if finding["changes"]) == {"a": 8, "b": 8, "c": 4}
     assert (len(found), all(finding["fixes"] for finding in found)) == (32, True)
     assert "= fix (checked in a): " in project.run("check").stdout
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_costly_cause_uses_up_the_fixes_of_the_whole_run(project, monkeypatch, jobs):
+    """One try is cheap but for its orders and drains, and each target alone would stay within the limit."""
+    monkeypatch.setattr("schedlint.commands.check._FILES_WORTH_WORKERS", 1)
+    monkeypatch.setattr("schedlint.commands.check_target.FIX_EFFORT", 400)
+    project.write("cluster.yaml", cluster(pool()))
+    project.write("app.yaml", joined(crowded(replicas=4), recreated("api", 9), budget(app="api")))
+    targets = ", ".join(f"{{name: {name}, paths: app.yaml}}" for name in "abc")
+    project.write(".schedlint.yaml", f"inventory: cluster.yaml\ntargets: [{targets}]")
+    found = project.check("--jobs", jobs).of("anti-affinity-exceeds-domains")
+    assert [bool(finding["changes"]) for finding in found] == [True, False, False]

@@ -93,7 +93,7 @@ def explain(request: Request, name: str) -> tuple[ExplanationView, Answer]:
 
     `name` is KIND/NAME or KIND/NAMESPACE/NAME. Raises InputError.
     """
-    targets, result = analyse(request)
+    targets, result = analyse(request, name)
     found = find_workload(name, targets, request.namespace)
     if len(found) > 1:
         places = (f"{target.name} ({_place(target, ref)[0]})" for target, ref in found)

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.commands.check import CheckResult, check_targets, gather, run_options
-from schedlint.commands.check_target import RunOptions, TargetResult, check_target
+from schedlint.commands.check_target import FixesTried, RunOptions, TargetResult, check_target
 from schedlint.commands.result import Comparison
 from schedlint.commands.run_notes import policy_faults, unused_ignores
 from schedlint.commands.since.base import applied_to, is_unchanged, whole
@@ -172,8 +172,8 @@ def _mark(result: TargetResult, is_new: Sequence[bool], touched: TouchedLines | 
             finding = touched.pointed(finding, owners.get(finding.object) if finding.object else None)
         result.findings[index] = finding._replace(status="new" if is_new[index] else "existing")
     result.tried = [
-        (index, result.findings[index]._replace(changes=plain.changes, fixes=plain.fixes))
-        for index, plain in result.tried
+        FixesTried(index, result.findings[index]._replace(changes=plain.changes, fixes=plain.fixes), weight)
+        for index, plain, weight in result.tried
     ]
 
 
