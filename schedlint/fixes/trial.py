@@ -34,7 +34,8 @@ class Trial:
         shortfall = shortfall_of(issue)
         # All that ran on a lost or drained node competes for the rest.
         self.is_of_outage = bool(shortfall and shortfall.diagnosis and shortfall.diagnosis.gone)
-        is_whole = self.is_of_outage or len(analysis.pod_sets) <= MOST_WORKLOADS_RERUN
+        self._pool_policies = [policy for policy in rules.policies if policy.is_about_pools]
+        is_whole = self.is_of_outage or self._pool_policies or len(analysis.pod_sets) <= MOST_WORKLOADS_RERUN
         self._touched = set(analysis.pod_sets) if is_whole else _neighbours(issue, analysis.plane)
         self.cost = _cost(analysis, self._touched)  # of the last try, or else a guess
 
@@ -65,7 +66,27 @@ class Trial:
             return False
         if is_large:
             issues = [issue for issue in issues if issue.severity == "error" or not shortfall_of(issue)]
-        return not issues or not any(compare(self._issues_before, issues))
+        if issues and any(compare(self._issues_before, issues)):
+            return False
+        on_pools = self._on_pools(after)
+        return not on_pools or not any(compare(self._on_pools_before, on_pools))
+
+    def _on_pools(self, analysis: Analysis) -> list[Issue]:
+        """Each is told apart by its pool alone, whatever runs there."""
+        if not (self._pool_policies and analysis.cluster):
+            return []
+        from schedlint.checks.policies.validations.pools import pool_issues
+
+        found = (issue for issue in pool_issues(self._pool_policies, analysis) if issue.rule in self._rules)
+        return list(
+            self._graded(
+                one._replace(related=(), severity=one.severity or self._rules[one.rule].severity) for one in found
+            )
+        )
+
+    @cached_property
+    def _on_pools_before(self) -> list[Issue]:
+        return self._on_pools(self._analysis)
 
     def _changed(self, change: Change) -> Iterator[Scenario]:
         """The order of nodes breaks ties. A pool's new ones follow its others, and a dump may list them anywhere."""

@@ -107,3 +107,14 @@ def test_a_loss_gets_a_fix_that_survives_it(project, manifest, survive, first):
     arguments = ("--survive", survive, "--select", "no-failover")
     assert project.lint(manifest, *arguments, inventory=THREE).one("no-failover")["changes"][0]["text"] == first
     assert project.lint(manifest, *arguments, "--fix", "--unsafe-fixes", inventory=THREE).loud == []
+
+
+def test_no_fix_breaks_a_policy_on_pools(project):
+    """A fourth replica on three nodes leaves a third of their CPU free."""
+    manifest = recreated(replicas=4, cpu=2, pod=apart())
+    rule = "validations: [{expression: pool.percentFree.cpu >= 40}]"
+    project.write("own.yaml", f"id: own\nsummary: Pools keep room\nof: pool\n{rule}")
+    for config, kinds in (("", ["add-nodes", "prefer", "replicas"]), ("own.yaml", ["add-nodes", "replicas"])):
+        project.write(".schedlint.yaml", f"policies: [{config}]")
+        (finding,) = project.lint(manifest, inventory=THREE).loud
+        assert [change["kind"] for change in finding["changes"]] == kinds

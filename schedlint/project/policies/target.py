@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from schedlint.analysis.analysis import Analysis
-from schedlint.analysis.fullness import pools_of
 from schedlint.checks.enabled_rules import EnabledRules
 from schedlint.checks.policies.sightings import Sightings, add_sightings
 from schedlint.diagnostics.finding import Finding, Positions
@@ -24,15 +23,12 @@ class TargetPolicies:
         policies = [policy for policy in self._rules.policies if policy.is_about_pools]
         if not (policies and analysis.cluster):
             return
-        from schedlint.checks.policies.validations.pools import issues_under
+        from schedlint.checks.policies.validations.pools import pool_issues
 
-        # Preferences decide between pools, and so do not matter where there is one.
-        detailed = analysis.in_detail() if len(pools_of(analysis.cluster.nodes)) > 1 else analysis
-        for policy in policies:
-            for issue in issues_under(policy, detailed):
-                if issue.rule in self._rules and (key := (policy.id, issue.at)) not in self._seen:
-                    self._seen.add(key)
-                    yield issue
+        for issue in pool_issues(policies, analysis):
+            if issue.rule in self._rules and (key := (issue.rule, issue.at)) not in self._seen:
+                self._seen.add(key)
+                yield issue
 
     def finding(self, issue: Issue) -> Finding:
         """At the pool's line in the inventory."""

@@ -36,7 +36,14 @@ def matched_pools(policy: Rule, analysis: Analysis) -> dict[str, list[int]]:
     }
 
 
-def issues_under(policy: Rule, analysis: Analysis) -> Iterator[Issue]:
+def pool_issues(policies: Sequence[Rule], analysis: Analysis) -> Iterator[Issue]:
+    """Of policies that are about pools, in a scenario that has a cluster."""
+    # Preferences decide between pools, and so do not matter where there is one.
+    detailed = analysis.in_detail() if len(pools_of(analysis.plane.nodes.nodes)) > 1 else analysis
+    return (issue for policy in policies for issue in _issues_under(policy, detailed))
+
+
+def _issues_under(policy: Rule, analysis: Analysis) -> Iterator[Issue]:
     """`related` are the workloads on the nodes in question. A pool that has no node now is not judged."""
     state, members = analysis.placement.state, matched_pools(policy, analysis)
     up = {name: [node for node in nodes if state.present >> node & 1] for name, nodes in members.items()}
