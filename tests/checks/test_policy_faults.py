@@ -88,6 +88,11 @@ def test_exclusions_and_negations(project, match, names):
                 ("{namespaces: [^'shop,web']}", "no namespace can match"),
                 ("{namespaces: [shop, ^shopp]}", 'did you mean "shop"?'),
                 ("{exclude: {namespaces: [^'a|b']}}", "no namespace can match"),
+                ("{namespaces: [^'-kube-system']}", "no namespace can match"),
+                ("{names: [^'web.*']}", 'did you mean "web*"?'),
+                ("{^namespaces: ['!*']}", "it excludes all the namespaces"),
+                ("{^namespaces: [shop], exclude: {namespaces: ['sh*']}}", "it excludes all the namespaces"),
+                ("{^exclude: {names: ['*']}}", "it excludes all the names"),
                 ("{kinds: [^deploy]}", 'did you mean "Deployment"?'),
                 ("{kinds: [^apps/v1/Deployment]}", 'did you mean "Deployment"?'),
                 ("{kinds: [Deployment, ^Servcie]}", 'did you mean "Service"?'),
@@ -108,6 +113,8 @@ def test_exclusions_and_negations(project, match, names):
         ("placement: {minDomains: {^rack: 2}}", "no node has the label rack"),
         ("placement: {^reserve: [gpu]}", "no node offers such a resource"),
         ("validations: [{^expression: \"nodes.all(n, !('spot' in n.labels))\"}]", "no node has the label spot"),
+        ("validations: [{^expression: \"nodes.all(n, n.labels['tier'] != 'Spot')\"}]", 'did you mean "spot"?'),
+        ("of: pool\nmatch: {labels: {^tier: Spot}}\nvalidations: [{expression: pool.nodes > 0}]", '"spot"?'),
         ("schema: {of: container, properties: {^resource: {required: [limits]}}}", 'did you mean "resources"?'),
         ("schema: {of: pod, not: {required: [^hostNetwrok]}}", 'did you mean "hostNetwork"?'),
         ("schema: {of: object, properties: {^replicas: {minimum: 2}}}", 'object has no field "replicas"'),
@@ -133,6 +140,8 @@ def test_the_line_that_cannot_work_is_named(project, body, reason):
         (f"placement: {{minDomains: {{{ZONE}: 1}}}}", two_node_pools(f"unknownLabels: [{ZONE}]")),
         ("placement: {reserve: ['*/gpu', 'gpu.intel.com/*']}", cluster(pool(offers="nvidia.com/gpu: 1"))),
         ("schema: {of: object, properties: {spec: {properties: {strategy: {properties: {canary: {}}}}}}}", POOLS),
+        ("validations: [{expression: \"nodes.all(n, n.labels.tier != 'spot' && n.labels.tier != 'SPOT')\"}]", POOLS),
+        (f"match: {{names: ['w*', '!w?'], exclude: {{names: ['*'], kinds: [Job]}}}}\n{BUDGET}", POOLS),
         ("match: {kinds: [Database]}\nschema: {of: object, properties: {anything: {minimum: 1}}}", POOLS),
         (f"match: {{namespaces: ['team-[a-c]*', other], exclude: {{kinds: [Job]}}}}\n{BUDGET}", POOLS),
     ],
@@ -191,3 +200,16 @@ def test_since_fails_only_on_a_fault_that_the_change_brings(project):
     assert project.check("--since", "HEAD").one("own")["status"] == "existing"
     configure(project, "placement: {neverOn: {lifecycle: cheap}}", "inventory: cluster.yaml")
     assert project.check("--since", "HEAD").one("own")["status"] == "new"
+
+
+def test_a_name_in_a_file_that_the_hook_was_not_given_is_no_slip(project):
+    configure(project, f"match: {{namespaces: [shops]}}\n{BUDGET}")
+    assert len(faults(project.lint(WEB))) == 1
+    project.write("other/app.yaml", workload(namespace="shops"))
+    assert project.lint(WEB).of("own") == []
+
+
+def test_a_regular_expression_s_negated_set_is_said(project):
+    configure(project, f"match: {{namespaces: [^'[^k]*']}}\n{BUDGET}")
+    (found,) = faults(project.lint(WEB))
+    assert "write `[!...]`" in found["message"]

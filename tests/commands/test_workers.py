@@ -40,8 +40,8 @@ def test_the_jobs_of_a_worker_that_dies_are_done_again(is_killed):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_fixes_are_tried_for_the_first_twenty_causes_of_the_whole_run(project, monkeypatch, jobs):
     monkeypatch.setattr("schedlint.commands.check._FILES_WORTH_WORKERS", 1)
-    project.write("cluster.yaml", cluster(pool(2)))
-    project.write("app.yaml", joined(*(crowded(f"app{number}", cpu=f"{1 + number}0m") for number in range(8))))
+    project.write("cluster.yaml", cluster(pool(1)))
+    project.write("app.yaml", joined(*(recreated(f"app{number}", pod=f"nodeName: n{number}") for number in range(8))))
     targets = ", ".join(f"{{name: {name}, paths: app.yaml}}" for name in "abcd")
     project.write(".schedlint.yaml", f"inventory: cluster.yaml\ntargets: [{targets}]")
     found = project.check("--jobs", jobs).loud

@@ -1,8 +1,9 @@
 """What keeps a policy from working, though its file loads and whatever the manifests hold."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
 
 from schedlint.api.kinds.registry import KINDS, kind_named
 from schedlint.api.operators.descriptions import builtin_files
@@ -10,7 +11,7 @@ from schedlint.api.type_table import builtin_kinds
 from schedlint.api.validation import names
 from schedlint.checks.catalogue import Rule
 from schedlint.checks.policies.loading import selectors_in
-from schedlint.checks.policies.matching import NEGATION, kinds_named
+from schedlint.checks.policies.matching import NEGATION, as_list, kinds_named
 from schedlint.diagnostics.spelling import misspelling_of
 from schedlint.diagnostics.words import plural, quoted
 from schedlint.documents.typed_fields import Field
@@ -38,6 +39,7 @@ def blind_spots(policy: Rule) -> Iterator[BlindSpot]:
     for selector in selectors_in(root):
         yield from _in_names(selector)
         yield from _in_labels(selector["labels"], is_negatable=True)
+    yield from _all_excluded(policy.match)
     for part in ("neverOn", "onlyOn"):
         yield from _in_labels(root["placement"][part], is_negatable=False)
     for key, field in root["placement"]["minDomains"].entries():
@@ -58,13 +60,31 @@ def blind_spots(policy: Rule) -> Iterator[BlindSpot]:
             yield BlindSpot(("validations",), f"{missing.reason}; {missing.remedy}")
 
 
+def _all_excluded(match: Mapping[str, Any]) -> Iterator[BlindSpot]:
+    for part in ("kinds", "namespaces", "names"):
+        entries = match.get(part, ())
+        excluded = [text.removeprefix(NEGATION) for text in entries if text.startswith(NEGATION)]
+        for exclusion in as_list(match.get("exclude", [])):
+            if exclusion.keys() == {part} and not any(text.startswith(NEGATION) for text in exclusion[part]):
+                excluded += exclusion[part]
+        wanted = [text for text in entries if not text.startswith(NEGATION)] or ["*"]
+        if all(any(_covers(pattern, text) for pattern in excluded) for text in wanted):
+            yield BlindSpot(("match", part if entries else "exclude"), f"it excludes all the {part} that it matches")
+
+
+def _covers(pattern: str, other: str) -> bool:
+    return pattern in ("*", other) or (not re.search(_WILDCARD, other) and fnmatchcase(other, pattern))
+
+
 def _in_names(selector: Field) -> Iterator[BlindSpot]:
-    patterns = {"namespaces": r"[a-z0-9-]+", "names": r"[\w.:@#-]+"}
+    patterns = {"namespaces": r"[a-z0-9]([a-z0-9-]*[a-z0-9])?", "names": r"[\w.:@#-]+"}
     for part, pattern in patterns.items():
         for field in selector[part]:
             text = field.value.removeprefix(NEGATION)
             is_regex = part == "names" and text.endswith(".*") and text[-3:-2] in ("-", "")
-            if is_regex or not re.fullmatch(pattern, re.sub(_WILDCARD, "x", text)):
+            if "[^" in text:
+                yield BlindSpot(field.path, f"`[^...]` does not negate in {quoted(text)}; write `[!...]`")
+            elif is_regex or not re.fullmatch(pattern, re.sub(_WILDCARD, "x", text)):
                 reason = (
                     f"no {part[:-1]} can match {quoted(text)}; only `*`, `?`, `[...]` and a leading `!` are special"
                 )

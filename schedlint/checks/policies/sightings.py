@@ -1,11 +1,13 @@
 """Whether a target has the namespaces, kinds, labels and resources that policies name."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from fnmatch import filter as matching
 from functools import cached_property
 from typing import NamedTuple
 
 from schedlint.analysis.analysis import Analysis
+from schedlint.analysis.fullness import pools_of
 from schedlint.api.fields import labels
 from schedlint.checks.catalogue import Rule
 from schedlint.checks.future_nodes import may_appear
@@ -29,6 +31,7 @@ class Mention(NamedTuple):
     lack: str  # what to say if nothing does
     is_of_nodes: bool
     needs_near_miss: bool  # it may be absent on purpose, so it is said only beside a name that is nearly the same
+    word: str = ""  # the name or pattern, where objects in other files may have it
 
 
 class Sightings(NamedTuple):
@@ -52,10 +55,7 @@ class _Target:
     def _labels(self) -> dict[str, set[str]]:
         own = (dig(one.document.data, "metadata", "labels") for one in self._analysis.scenario.manifests.values())
         every: list[Labels] = [*map(labels, own), *(one.workload.pod_labels for one in self._analysis.pod_sets)]
-        found: dict[str, set[str]] = {}
-        for key, value in (pair for label_set in every for pair in label_set.items()):
-            found.setdefault(key, set()).add(value)
-        return found
+        return _values(every)
 
     def _note(self, mention: Mention, is_found: object, meant: str | None) -> None:
         if is_found:
@@ -64,20 +64,29 @@ class _Target:
             self._sightings.missing[mention] = meant or ""
 
     def look_for_objects(self, policy: Rule, selector: Field) -> None:
-        def look(field: Field, what: str, seen: set[str]) -> None:
-            text = field.value.removeprefix(NEGATION)
-            mention = Mention(policy.id, field.path, f"no object has the {what} {quoted(text)}", False, True)
-            meant = kind_meant(text, seen) if what == "kind" else misspelling_of(text, sorted(seen))
-            self._note(mention, matching(seen, text), meant)
+        seen = {"namespaces": self._namespaces, "kinds": self._kinds, "names": self._names}
+        self._look_for(policy, selector, seen, self._labels if selector["labels"] else {})
 
-        for part, seen in (("namespaces", self._namespaces), ("kinds", self._kinds), ("names", self._names)):
+    def look_for_pools(self, policy: Rule, selector: Field) -> None:
+        nodes = self._plane.nodes.nodes
+        self._look_for(policy, selector, {"names": set(pools_of(nodes))}, _values(node.labels for node in nodes))
+
+    def _look_for(
+        self, policy: Rule, selector: Field, seen: Mapping[str, set[str]], values: Mapping[str, set[str]]
+    ) -> None:
+        def look(field: Field, text: str, what: str, known: Collection[str]) -> None:
+            lack = f"no {'pool' if policy.is_about_pools else 'object'} has the {what} {quoted(text)}"
+            meant = kind_meant(text, known) if what == "kind" else _name_meant(text, known)
+            word = "" if policy.is_about_pools else text
+            self._note(Mention(policy.id, field.path, lack, not word, True, word), matching(known, text), meant)
+
+        for part, known in seen.items():
             for field in selector[part]:
-                look(field, part[:-1], seen)
+                look(field, field.value.removeprefix(NEGATION), part[:-1], known)
         for key, entry in selector["labels"].entries():
-            mention = Mention(policy.id, entry.path, f"no object has the label {quoted(key)}", False, True)
-            self._note(mention, key in self._labels, misspelling_of(key, sorted(self._labels)))
+            look(entry, key, "label", values)
             for field in entries_of(entry):
-                look(field, f"{key} label", self._labels.get(key, set()))
+                look(field, field.value.removeprefix(NEGATION), f"{key} label", values.get(key, ()))
 
     def look_for_nodes(self, policy: Rule) -> None:
         placement = policy.placement
@@ -98,8 +107,8 @@ class _Target:
             self._look_for_label(policy, ("placement", "minDomains", key), Requirement(key, "Exists"))
         if patterns := placement.get("reserve"):
             self._look_for_resources(policy, patterns)
-        for path, key, is_one_of_many in _labels_read(policy):
-            self._look_for_label(policy, path, Requirement(key, "Exists"), needs_near_miss=is_one_of_many)
+        for path, requirement, needs_near_miss in _labels_read(policy):
+            self._look_for_label(policy, path, requirement, needs_near_miss=needs_near_miss)
 
     def _has_label(self, wanted: Requirement) -> bool:
         return bool(self._plane.nodes.meeting(wanted)) or may_appear(self._plane, wanted)
@@ -124,8 +133,21 @@ class _Target:
         self._note(mention, is_open or any(matching([*offered, *unknown], pattern) for pattern in patterns), None)
 
 
-def _labels_read(policy: Rule) -> Iterator[tuple[FieldPath, str, bool]]:
-    """The nodes' labels that each validation names, and whether it names several."""
+def _values(label_sets: Iterable[Labels]) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for key, value in (pair for label_set in label_sets for pair in label_set.items()):
+        found.setdefault(key, set()).add(value)
+    return found
+
+
+def _name_meant(text: str, known: Collection[str]) -> str | None:
+    """Also the wildcard that was written as a regular expression."""
+    pattern = text.replace(".*", "*")
+    return pattern if pattern != text and matching(known, pattern) else misspelling_of(text, sorted(known))
+
+
+def _labels_read(policy: Rule) -> Iterator[tuple[FieldPath, Requirement, bool]]:
+    """What each validation asks of the nodes' labels, and whether only a near miss is worth saying."""
     if not policy.validations:
         return
     from schedlint.checks.policies.validations.nodes import keys_read
@@ -133,23 +155,32 @@ def _labels_read(policy: Rule) -> Iterator[tuple[FieldPath, str, bool]]:
 
     for number, validation in enumerate(validations_of(policy)):
         keys = keys_read([read for read in validation.test.reads if read.path[0] == "nodes"], "labels") or ()
-        yield from ((("validations", number, "expression"), key, len(keys) > 1) for key in keys)
+        path = ("validations", number, "expression")
+        yield from ((path, Requirement(key, "Exists"), len(keys) > 1) for key in keys)
+        for key in keys:
+            compared = rf"""{re.escape(key)}(?:['"]\])?(?:\.orValue\([^()]*\))?\s*[=!]=\s*['"]([\w.-]+)['"]"""
+            if values := re.findall(compared, policy.validations[number]["expression"]):
+                yield path, Requirement(key, "In", tuple(values)), True
 
 
 def add_sightings(policies: Iterable[Rule], analysis: Analysis, sightings: Sightings) -> None:
-    target = _Target(analysis, sightings)
+    target, has_nodes = _Target(analysis, sightings), analysis.cluster and not analysis.cluster.is_sample
     for policy in policies:
         assert policy.document
+        selectors = selectors_in(Field.root(policy.document))
         if policy.is_about_pools:
             from schedlint.checks.policies.validations.pools import matched_pools
 
             is_matched = bool(matched_pools(policy, analysis))
+            if has_nodes:
+                for selector in selectors:
+                    target.look_for_pools(policy, selector)
         else:
             matcher = Matcher(policy.match, analysis)
             is_matched = bool(matcher.workloads() or any(matcher.other_objects()))
-            for selector in selectors_in(Field.root(policy.document)):
+            for selector in selectors:
                 target.look_for_objects(policy, selector)
         if is_matched:
             sightings.matched.add(policy.id)
-        if analysis.cluster and not analysis.cluster.is_sample:
+        if has_nodes:
             target.look_for_nodes(policy)

@@ -1,7 +1,10 @@
 """The findings about users' policies themselves, which only the whole run can give."""
 
+import re
 from collections.abc import Iterator, Sequence
-from os.path import realpath
+from fnmatch import filter as matching
+from functools import cache, partial
+from os.path import realpath, relpath, sep
 
 from schedlint.checks.catalogue import Rule
 from schedlint.checks.enabled_rules import EnabledRules
@@ -11,10 +14,12 @@ from schedlint.checks.policies.sightings import Sightings
 from schedlint.diagnostics.finding import Finding, Positions
 from schedlint.diagnostics.issue import NOT_CHECKED, here
 from schedlint.diagnostics.words import quoted
+from schedlint.documents.files import readable_text
 from schedlint.kube.refs import dotted
 from schedlint.project.config import Config
 from schedlint.project.findings import about_file, position
 from schedlint.project.targets.target import LOOSE, TargetSet
+from schedlint.sources.discovery.walk import Listing, exclude_patterns
 
 _IF_MEANT = "correct it; or if that is meant, end the line with `# schedlint: ignore[{}]`"
 
@@ -30,17 +35,20 @@ def faulty_policies(
     found = {mention for seen in sightings for mention in seen.found}
     missing = {mention: "" for seen in sightings for mention in seen.missing if mention not in found}
     missing |= {one: meant for seen in sightings for one, meant in seen.missing.items() if meant and one in missing}
+    words_elsewhere = cache(partial(_words_elsewhere, target_set, config, rules))
     for policy in rules.policies:
         spots = list(blind_spots(policy))
         for spot in spots:
             yield _finding(policy, spot, rules)
-        knows_nodes = has_all_nodes and (policy.id in matched or target_set.is_complete)
+        knows_nodes = has_all_nodes and (policy.id in matched or policy.is_about_pools or target_set.is_complete)
         # Of a list and an entry in it, the one with a near miss says more.
         for mention, meant in sorted(missing.items(), key=lambda pair: not pair[1]):
             if mention.policy != policy.id or (mention.needs_near_miss and not meant):
                 continue
             is_said = any(all(a == b for a, b in zip(spot.path, mention.path, strict=False)) for spot in spots)
-            if not is_said and (knows_nodes if mention.is_of_nodes else has_all_targets):
+            if is_said or not (knows_nodes if mention.is_of_nodes else has_all_targets):
+                continue
+            if not (mention.word and not target_set.is_complete and matching(words_elsewhere(), mention.word)):
                 hint = f"; did you mean {quoted(meant)}?" if meant else ""
                 spots.append(BlindSpot(mention.path, mention.lack + hint))
                 yield _finding(policy, spots[-1], rules, _IF_MEANT.format(policy.id))
@@ -54,6 +62,19 @@ def faulty_policies(
             # Policies are shared between repositories, and not each has all that they are about.
             spot = BlindSpot(("match",) if policy.match else ("id",), "it matches nothing in this project")
             yield _finding(policy, spot, rules, _IF_MEANT.format(policy.id))._replace(can_fail=False)
+
+
+def _words_elsewhere(target_set: TargetSet, config: Config, rules: EnabledRules) -> set[str]:
+    """Those in the names and the text of the project's files that a run on some of them has not read."""
+    listing = Listing(exclude_patterns(config.exclude, config.root))
+    listing.add_folder(config.root)
+    read = [file for target in target_set.targets for source in target.all_sources for file in source.files]
+    read += (file for target in target_set.targets for file in target.inventory)
+    read += filter(None, (config.file, *(rule.file for rule in rules.policies)))
+    words: set[str] = set()
+    for file in listing.files.keys() - set(map(realpath, read)):
+        words.update(relpath(file, realpath(config.root)).split(sep), re.findall(r"[\w./-]+", readable_text(file)))
+    return words
 
 
 def _positions(policy: Rule, path: tuple[str | int, ...]) -> Positions:
