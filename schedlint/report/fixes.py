@@ -13,14 +13,15 @@ def fix_sentence(change: Change) -> str:
     return f"{change.text} ({change.gives_up})" if change.gives_up else change.text
 
 
-def fix_lines(change: Change, beside: str = "", *, in_full: bool = True) -> list[str]:
+def fix_lines(change: Change, beside: str = "", *, in_full: bool = True, is_first: bool = True) -> list[str]:
     """The lines below the sentence, as plain text with no margin. The file `beside` is not named again.
 
-    Unless `in_full`, a diff of more than a few lines is only mentioned.
+    Unless `in_full`, a diff of more than a few lines is only mentioned, and so is a later fix's that fits no file.
     """
     named = len(change.diffs) > 1
     lines = [line for diff in change.diffs for line in _diff_lines(diff, named or diff.file != beside)]
-    if not in_full and len(lines) > _FEW_LINES:
+    is_aside = not is_first and any(diff.caption for diff in change.diffs)
+    if not in_full and (is_aside or len(lines) > _FEW_LINES):
         lines = ["--verbose shows the YAML"]
     return [plain(line) for line in (*lines, change.by_hand) if line]
 

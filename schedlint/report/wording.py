@@ -44,7 +44,8 @@ def remarks(finding: Finding, *, long_diffs: bool = False) -> Iterator[tuple[str
         yield "event", finding.event
     for change in finding.changes:
         yield f"fix (checked in {finding.target})" if finding.other_targets else "fix (checked)", fix_sentence(change)
-        yield from ((YAML, line) for line in fix_lines(change, finding.file, in_full=long_diffs))
+        lines = fix_lines(change, finding.file, in_full=long_diffs, is_first=change is finding.changes[0])
+        yield from ((YAML, line) for line in lines)
     for fix in advice(finding):
         yield "fix", fix
 

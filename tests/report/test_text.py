@@ -9,8 +9,9 @@ from schedlint.commands.result import TargetSummary
 from schedlint.diagnostics.finding import Positions
 from schedlint.kube.changes import Change
 from schedlint.report.formats import render
-from tests.builders import cluster, pool, workload
+from tests.builders import apart, cluster, pool, without_requests, workload
 from tests.report.samples import HERE, MISSPELT, ODD_NAME, WITH_A_NOTE, WITH_ODD_TEXT, finding, report
+from tests.support import REPOSITORY, require_program
 
 
 def snippet_of(position):
@@ -174,3 +175,22 @@ def test_related_objects_that_the_text_names_are_not_listed_again():
     api = ObjectRef("Deployment", "shop", "api")
     assert "related" not in render("text", report(finding(related=(api,), notes=("beside Deployment shop/api",))))
     assert "related" in render("text", report(finding(related=(api,), notes=("beside Deployment shop/api-2",))))
+
+
+def test_a_first_run_on_a_project_of_overlays_fits_on_one_screen(project):
+    """Many workloads without requests, one that lacks its image, and a stalled update, each in two overlays."""
+    require_program("kustomize")
+    files = {f"app{number}.yaml": without_requests(f"app{number}") for number in range(19)}
+    files["proxy.yaml"] = workload("proxy", replicas=3, pod=apart("proxy"))
+    files["db.yaml"] = workload("db", kind="StatefulSet").replace("image:", "workingDir:")
+    for name, text in files.items():
+        project.write(f"base/{name}", text)
+    project.write("base/kustomization.yaml", f"resources: [{', '.join(files)}]")
+    for overlay in ("ha", "small"):
+        project.write(f"{overlay}/kustomization.yaml", "resources: [../base]")
+    inventory = str(REPOSITORY / "examples/cluster.yaml")
+    lines = project.run("check", "-i", inventory).stdout.splitlines()
+    headlines = [line.partition(":")[0] for line in lines if line.startswith(("error[", "warning["))]
+    assert headlines == ["warning[missing-requests]", "error[invalid-field]", "error[rollout-stalls]"]
+    assert sum("= fix (checked" in line for line in lines) == 3
+    assert len(lines) <= 45
