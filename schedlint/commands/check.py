@@ -8,6 +8,7 @@ from os.path import realpath
 from typing import NamedTuple
 
 from schedlint.commands.check_target import RunOptions, TargetResult, check_target
+from schedlint.commands.fix.tries import take_back, tries_left
 from schedlint.commands.result import Report
 from schedlint.commands.run_notes import policy_faults, sample_nodes_note, shared_inventory_notes, unused_ignores
 from schedlint.commands.unchecked import helmfiles
@@ -102,7 +103,7 @@ def check_targets(options: RunOptions, check: Check = check_target) -> list[Targ
             gc.collect(0)  # all that earlier targets left
         loaded = options.loader.load(targets[index], jobs if is_alone else 1)
         result = check(loaded, options, left_in_process)
-        left_in_process = result.fixes_left(left_in_process)
+        left_in_process = tries_left(result.tried, left_in_process)
         return result
 
     sources = (source for target in targets for source in target.sources)
@@ -110,8 +111,8 @@ def check_targets(options: RunOptions, check: Check = check_target) -> list[Targ
     results: list[TargetResult] = []
     checked = run_jobs(job, len(targets), jobs if work >= _FILES_WORTH_WORKERS else 1)
     for result in tracked("checking" if is_alone else "checking targets", checked, len(targets)):
-        result.take_back_fixes(left)
-        left = result.fixes_left(left)
+        take_back(result.tried, result.findings, left)
+        left = tries_left(result.tried, left)
         results.append(result)
     return results
 

@@ -1,14 +1,13 @@
 """Checks one target: each scenario's issues become findings, unless something hides them."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from os.path import realpath
 from typing import TYPE_CHECKING, NamedTuple
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.analysis.scenario import Scenario
-from schedlint.analysis.shortfall import shortfall_of
 from schedlint.analysis.status import Status
 from schedlint.api.reader import Manifest
 from schedlint.checks.enabled_rules import EnabledRules
@@ -16,11 +15,11 @@ from schedlint.checks.risky.not_checked import left_open_by_admission, why_unkno
 from schedlint.checks.run import Crash, run_checks
 from schedlint.commands import Request
 from schedlint.commands.fix.safe import FileEdits, add_safe_edit
+from schedlint.commands.fix.tries import FixesTried, FixTries
 from schedlint.commands.result import Comparison, TargetSummary, Unchecked, WorkloadRow
 from schedlint.commands.unchecked import failed_to_render, helmfiles, unchecked_in, unread_files
 from schedlint.diagnostics.finding import Finding, InternalError, Skipped, internal_error
 from schedlint.diagnostics.issue import SEVERITIES, UNCHECKED, InputError, Issue, Location, Severity, unchecked
-from schedlint.effort import FIX_EFFORT, MOST_ISSUES_WITH_FIXES
 from schedlint.kube.cluster import format_version
 from schedlint.project.baseline import Baseline, BaselineEntry
 from schedlint.project.changed_files import ChangedFiles, before_edit, copy_of
@@ -33,7 +32,6 @@ from schedlint.project.targets.target import Target, TargetSet
 
 if TYPE_CHECKING:
     from schedlint.checks.policies.sightings import Sightings
-    from schedlint.commands.fix.diffs import DiffMaker
 
 _NO_VERDICT = unchecked("an internal error left it without a verdict", "report the error as a bug in schedlint")
 
@@ -52,14 +50,6 @@ class RunOptions(NamedTuple):
     keeps_analyses: bool = False
     needs_no_fix: frozenset[tuple[str, str]] = frozenset()  # the rules and headlines of findings that were there before
     fixes_for: str = ""  # the name of the only object whose findings get checked fixes, in lower case
-
-
-class FixesTried(NamedTuple):
-    """A finding as it was before, with its index, and how many of the run's tries for fixes it used up."""
-
-    position: int
-    finding: Finding
-    weight: int
 
 
 @dataclass
@@ -88,22 +78,6 @@ class TargetResult:
     ignores_before: tuple[Sequence[Ignore], Set[Ignore]] = ((), frozenset())  # with `--since`: all, and the used
     sightings: "Sightings | None" = None  # of what users' policies name
     sightings_before: "Sightings | None" = None  # with `--since`
-
-    @property
-    def fixes_tried(self) -> int:
-        """For how many causes. A costly one counts as several."""
-        return sum(tried.weight for tried in self.tried)
-
-    def fixes_left(self, most: int) -> int:
-        """For the next target. None, if too few for a cause like the last one, since a target's effort starts anew."""
-        left = most - self.fixes_tried
-        return 0 if self.tried and left < self.tried[-1].weight else left
-
-    def take_back_fixes(self, most: int) -> None:
-        """As if fixes had been tried for the first `most` causes alone."""
-        while self.tried and self.fixes_tried - self.tried[-1].weight >= most:
-            index, finding, _ = self.tried.pop()
-            self.findings[index] = finding
 
 
 def check_target(loaded: LoadedTarget, options: RunOptions, most_fixes: int = 0) -> TargetResult:
@@ -144,7 +118,8 @@ class _Collector:
     """Fills a target's result."""
 
     def __init__(self, loaded: LoadedTarget, options: RunOptions, most_fixes: int) -> None:
-        self._loaded, self._options, self._most_fixes = loaded, options, most_fixes
+        self._loaded, self._options = loaded, options
+        self._fixes = FixTries(loaded, options.loader, options.rules, most_fixes)
         self._name, self._rules = loaded.target.name, options.rules
         self._changed = ChangedFiles(loaded, options.rules, partial(_issues_before, loaded.target, options))
         self._ignores = Ignores(loaded, options.config)
@@ -168,6 +143,7 @@ class _Collector:
             errors=list(loaded.errors),
             used=self._ignores.used,
             spent=self._baseline.spent,
+            tried=self._fixes.tried,
         )
         self._policies = None
         if options.rules.policies:
@@ -236,11 +212,12 @@ class _Collector:
                 issue for issue in issues if not refs.isdisjoint((*issue.objects, *(at.ref for at in issue.also)))
             ]
             issues = self._severities.among_alternatives(issues, analysis.scenario, self._run_checks)
-        added = {}
+        findings, added = self._result.findings, []
         for issue in issues:
             if self._add(issue, parties_to(issue, manifests[issue.at.ref], manifests), analysis):
-                added[len(self._result.findings) - 1] = issue
-        self._try_fixes(added, every, analysis)
+                added.append((len(findings) - 1, issue))
+        wanting = ((index, issue) for index, issue in added if self._wants_fixes(issue, findings[index]))
+        self._fixes.add_fixes(findings, wanting, every, analysis, partial(self._on_crash, analysis))
         return analysis
 
     def finish(self) -> TargetResult:
@@ -307,38 +284,10 @@ class _Collector:
     def _run_checks(self, analysis: Analysis) -> list[Issue]:
         return list(run_checks(analysis, self._rules, partial(self._on_crash, analysis)))
 
-    def _try_fixes(self, issues: Mapping[int, Issue], every: Sequence[Issue], analysis: Analysis) -> None:
-        """`issues` has those that are reported, by the index of their findings."""
-        finder, findings = None, self._result.findings
-        for index, issue in issues.items():
-            shortfall = shortfall_of(issue)
-            if self._result.fixes_tried >= self._most_fixes:
-                break
-            if (
-                shortfall
-                and "note" not in (issue.severity, findings[index].severity)
-                and (issue.rule, findings[index].headline) not in self._options.needs_no_fix
-                and self._options.fixes_for in ("", *(ref.name.lower() for ref in issue.objects))
-            ):
-                from schedlint.fixes.checked import FixFinder
-
-                finder = finder or FixFinder(analysis, self._rules, every)
-                spent_before = finder.spent
-                try:
-                    issue = finder.with_fixes(issue, shortfall)
-                    changes = tuple(self._diffs.with_diffs(change, analysis.scenario) for change in issue.changes)
-                    issue = issue._replace(changes=changes)
-                except Exception as error:
-                    self._on_crash(analysis, Crash(("checked fixes",), None, error))
-                weight = max(1, (finder.spent - spent_before) * MOST_ISSUES_WITH_FIXES // FIX_EFFORT)
-                self._result.tried.append(FixesTried(index, findings[index], weight))
-                findings[index] = findings[index]._replace(changes=issue.changes, fixes=issue.fixes)
-
-    @cached_property
-    def _diffs(self) -> "DiffMaker":
-        from schedlint.commands.fix.diffs import DiffMaker
-
-        return DiffMaker(self._loaded, self._options.loader)
+    def _wants_fixes(self, issue: Issue, finding: Finding) -> bool:
+        names = (ref.name.lower() for ref in issue.objects)
+        is_asked_for = not self._options.fixes_for or self._options.fixes_for in names
+        return is_asked_for and (issue.rule, finding.headline) not in self._options.needs_no_fix
 
     def _on_crash(self, analysis: Analysis, crash: Crash) -> None:
         if crash.ref:

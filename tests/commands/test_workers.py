@@ -54,7 +54,7 @@ def test_fixes_are_tried_for_the_first_twenty_causes_of_the_whole_run(project, m
 def test_a_costly_cause_uses_up_the_fixes_of_the_whole_run(project, monkeypatch, jobs):
     """One try is cheap but for its orders and drains, and each target alone would stay within the limit."""
     monkeypatch.setattr("schedlint.commands.check._FILES_WORTH_WORKERS", 1)
-    monkeypatch.setattr("schedlint.commands.check_target.FIX_EFFORT", 400)
+    monkeypatch.setattr("schedlint.commands.fix.tries.FIX_EFFORT", 400)
     project.write("cluster.yaml", cluster(pool()))
     project.write("app.yaml", joined(crowded(replicas=4), recreated("api", 9), budget(app="api")))
     targets = ", ".join(f"{{name: {name}, paths: app.yaml}}" for name in "abc")

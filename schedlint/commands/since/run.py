@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.commands.check import CheckResult, check_targets, gather, run_options
-from schedlint.commands.check_target import FixesTried, RunOptions, TargetResult, check_target
+from schedlint.commands.check_target import RunOptions, TargetResult, check_target
+from schedlint.commands.fix.tries import FixesTried
 from schedlint.commands.result import Comparison
 from schedlint.commands.run_notes import policy_faults, unused_ignores
 from schedlint.commands.since.base import applied_to, is_unchanged, whole
