@@ -229,6 +229,15 @@ def test_what_kustomize_refuses_is_refused_though_the_content_is_the_same(projec
     assert len(project.check("app").report["unchecked"]) == 1
 
 
+def test_a_folder_s_name_counts_where_a_transformer_may_write_it(project, base):
+    plugin = "{apiVersion: builtin, kind: ValueAddTransformer, metadata: {name: folder}, targets: [%s]}"
+    project.write("app/folder.yaml", plugin % "{fieldPath: metadata/namespace}")
+    project.write("app/kustomization.yaml", "resources: [web.yaml]\ntransformers: [folder.yaml]\n")
+    assert project.check("app").row("Deployment/app/web")
+    Path("app").rename("shop")
+    assert project.check("shop").row("Deployment/shop/web")
+
+
 def launcher(project, monkeypatch, name, script):
     path = project.write(f".git/bin/{name}", f"#!/bin/sh\nreal={shlex.quote(require_program(name))}\n{script}\n")
     path.chmod(0o755)

@@ -23,9 +23,11 @@ def input_of(involved: Sequence[Kustomization], flags: Sequence[str], wrapped_by
     paths = [found.file for found in involved[bool(wrapped_by) :]]
     folders = {realpath(found.folder) for found in involved[bool(wrapped_by) :]}
     for found in involved:
-        # Kustomize refuses a folder with two of these, and can write the paths of its input into annotations.
+        # Kustomize refuses a folder with two of these.
         names = [name for name in KUSTOMIZATION_NAMES if lexists(join(found.folder, name))]
-        settings.append((names, _place(found.file, top), found.data.get("buildMetadata") and top))
+        # Annotations can get the paths of the input, and a ValueAddTransformer writes the name of a folder.
+        may_show_paths = any(map(found.data.get, ("buildMetadata", "transformers")))
+        settings.append((names, _place(found.file, top), may_show_paths and top))
         for reference in found.references:
             if (local := reference.local) is None:
                 settings.append((reference.path, None))
