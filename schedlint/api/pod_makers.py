@@ -1,11 +1,15 @@
 """Objects that make pods, or may, but that are not read as workloads."""
 
+from collections.abc import Iterable
+
 from schedlint.api.fields import Data, text
 from schedlint.api.kinds.registry import kind_of
 from schedlint.api.operators.descriptions import builtin_files
+from schedlint.api.templates import CustomWorkload
 from schedlint.api.type_table import group_of
 from schedlint.api.values.fragments import find_fragments, spec_mappings
 from schedlint.diagnostics.issue import Issue, unchecked
+from schedlint.diagnostics.spelling import misspelling_of
 from schedlint.documents.fields import items_at
 from schedlint.documents.manifests import has_type
 from schedlint.documents.placeholders import has_placeholder
@@ -52,7 +56,7 @@ _GROUPS_WITHOUT_PODS = (
 )
 
 
-def unread_pods(data: Data) -> Issue | None:
+def unread_pods(data: Data, configured: Iterable[CustomWorkload] = ()) -> Issue | None:
     """Why the pods of an object that is no workload go unchecked; None if there is no sign that it makes any."""
     api_version, kind = text(data.get("apiVersion")), text(data.get("kind"))
     group = group_of(api_version)
@@ -68,6 +72,10 @@ def unread_pods(data: Data) -> Issue | None:
         return unchecked("the pods that its operator makes are not modelled", _DESCRIBE)
     if path := _pod_field(data):
         return unchecked(f"it has {dotted(path)}, but the pods that it may make are not modelled", _DESCRIBE)
+    operated = ((group, kind) for group, kinds in _OPERATED.items() for kind in kinds)
+    known = (*_INSTALLERS, *operated, *builtin_files(), *((entry.api_group, entry.kind) for entry in configured))
+    if meant := misspelling_of(f"{group}/{kind}", map("/".join, known)):
+        return unchecked(f"its group and kind are nearly {meant}, but not quite", "spell them alike")
     return None
 
 

@@ -82,8 +82,10 @@ def _unread_objects(loaded: LoadedTarget) -> Iterator[tuple[Manifest, Issue]]:
     for manifest in loaded.manifests:
         issue = next((issue for issue in manifest.issues if issue.rule == UNCHECKED), None) if manifest.issues else None
         if not (issue or manifest.is_workload or manifest.children):
-            unreached = loaded.followed.unreached.get(manifest.document)
-            issue = unread_pods(manifest.document.data) if unreached is None else next(iter(unreached), None)
+            if (unreached := loaded.followed.unreached.get(manifest.document)) is None:
+                issue = unread_pods(manifest.document.data, manifest.options.custom_workloads)
+            else:
+                issue = next(iter(unreached), None)
         if issue:
             yield manifest, issue
 

@@ -250,3 +250,22 @@ def test_the_caller_has_the_last_word_on_fetching(project, monkeypatch):
     assert "is remote" in project.check("--no-allow-remote").report["unchecked"][0]["reason"]
     assert "is remote" in schedlint.check(allow_remote=False).unchecked[0].reason
     assert "git is not installed" in schedlint.check().unchecked[0].reason
+
+
+@pytest.mark.parametrize(
+    ("api_version", "kind", "meant"),
+    [
+        ("helm.toolkit.fluxcd.io/v2", "Helmrelease", "helm.toolkit.fluxcd.io/HelmRelease"),
+        ("helm.tolkit.fluxcd.io/v2", "HelmRelease", "helm.toolkit.fluxcd.io/HelmRelease"),
+        ("argoproj.io/v1alpha1", "Aplication", "argoproj.io/Application"),
+        ("monitoring.coreos.com/v1", "prometheus", "monitoring.coreos.com/Prometheus"),
+        ("example.com/v1", "Farm", "example.com/FARM"),
+        ("argoproj.io/v1alpha1", "AppProject", None),
+        ("monitoring.coreos.com/v1", "PrometheusRule", None),
+        ("app.k8s.io/v1beta1", "Application", None),
+    ],
+)
+def test_a_near_miss_of_a_kind_that_makes_pods_is_listed(project, api_version, kind, meant):
+    project.write(".schedlint.yaml", "workloads: [{group: example.com, kind: FARM, template: spec.template}]\n")
+    reasons = [entry["reason"] for entry in project.lint(resource(api_version, kind)).report["unchecked"]]
+    assert reasons == ([f"its group and kind are nearly {meant}, but not quite"] if meant else [])
