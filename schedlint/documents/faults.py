@@ -5,6 +5,7 @@ import re
 # Each is well above real use. docs/limits.md lists them.
 MAX_FILE_BYTES = 2**30
 MAX_INVENTORY_BYTES = 4 * 2**30
+MAX_PIPE_BYTES_KEPT = 64 * 2**20
 MAX_NESTING = 200
 MAX_ALIAS_VALUES = 500_000
 MAX_RENDERED_BYTES = 256 * 2**20

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from io import IncrementalNewlineDecoder
 from typing import BinaryIO
 
-from schedlint.documents.faults import MAX_FILE_BYTES, MAX_INVENTORY_BYTES, NotRead, too_large
+from schedlint.documents.faults import MAX_FILE_BYTES, MAX_INVENTORY_BYTES, MAX_PIPE_BYTES_KEPT, NotRead, too_large
 
 StrPath = str | os.PathLike[str]
 
@@ -18,9 +18,13 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 
+_NO_WRITER = "cannot be read: it is a pipe that nothing writes to"
 _SNIFFED_BYTES = 2**20
 # Without O_NONBLOCK, opening a named pipe that nobody writes to would hang.
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+# --fix, --since and a policy on pools read an inventory again. By path and inode; empty for one too large to keep.
+_piped: dict[tuple[str, int], list[bytes]] = {}
 
 
 def read_bytes(path: StrPath) -> bytes:
@@ -29,7 +33,10 @@ def read_bytes(path: StrPath) -> bytes:
         descriptor, size = _open(path, MAX_FILE_BYTES)
         try:
             if size is None:
-                return b"".join(_blocks(descriptor, _SNIFFED_BYTES, MAX_FILE_BYTES, is_pipe=True))
+                with open(descriptor, "rb", closefd=False) as pipe:
+                    if not pipe.peek(1):
+                        raise NotRead(_NO_WRITER)
+                    return read_stream(pipe)
             start = os.read(descriptor, min(size + 1, _SNIFFED_BYTES))
             if len(start) == size or is_binary(start):
                 return start
@@ -46,12 +53,14 @@ def read_blocks(path: StrPath, block_size: int, on_read: Callable[[int], None]) 
     """For an inventory, which need not fit in memory. `on_read` is given the bytes so far. Raises NotRead."""
     try:
         descriptor, size = _open(path, MAX_INVENTORY_BYTES)
-        try:
-            for number, block in enumerate(_blocks(descriptor, block_size, MAX_INVENTORY_BYTES, size is None)):
+        with open(descriptor, "rb") as stream:
+            blocks = _within(stream, block_size, MAX_INVENTORY_BYTES)
+            if size is None:
+                key = os.fspath(path), os.fstat(descriptor).st_ino
+                blocks = _keeping(blocks, key) if stream.peek(1) else _kept(key)
+            for number, block in enumerate(blocks):
                 on_read(number * block_size + len(block))
                 yield block
-        finally:
-            os.close(descriptor)
     except OSError as error:
         raise NotRead(f"cannot be read: {error.strerror}") from None
 
@@ -77,11 +86,22 @@ def _open(path: StrPath, limit: int) -> tuple[int, int | None]:
     raise too_large(limit) if stat.S_ISREG(status.st_mode) else NotRead("cannot be read: not a regular file")
 
 
-def _blocks(descriptor: int, block_size: int, limit: int, is_pipe: bool) -> Iterator[bytes]:
-    with open(descriptor, "rb", closefd=False) as stream:
-        if is_pipe and not stream.peek(1):
-            raise NotRead("cannot be read: it is a pipe that nothing writes to")
-        yield from _within(stream, block_size, limit)
+def _keeping(blocks: Iterator[bytes], key: tuple[str, int]) -> Iterator[bytes]:
+    kept, total = [], 0
+    for block in blocks:
+        kept.append(block)
+        if (total := total + len(block)) > MAX_PIPE_BYTES_KEPT:
+            kept.clear()
+        yield block
+    _piped[key] = kept
+
+
+def _kept(key: tuple[str, int]) -> Iterator[bytes]:
+    if key not in _piped:
+        raise NotRead(_NO_WRITER)
+    if not _piped[key]:
+        raise NotRead(f"is a pipe of over {MAX_PIPE_BYTES_KEPT >> 20} MiB that this run must read twice; save it first")
+    return iter(_piped[key])
 
 
 def _within(stream: BinaryIO, block_size: int, limit: int) -> Iterator[bytes]:

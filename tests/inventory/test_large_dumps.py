@@ -129,3 +129,24 @@ def test_standard_input_has_the_limit_of_a_file(project, monkeypatch):
     monkeypatch.setattr("schedlint.documents.files.MAX_FILE_BYTES", 100)
     ran = project.run("check", "-", stdin=workload())
     assert (ran.status, "standard input is larger than the limit" in ran.stderr) == (2, True)
+
+
+@pytest.fixture
+def piped():
+    reading, writing = os.pipe()
+    os.write(writing, cluster(pool()).encode())
+    os.close(writing)
+    yield f"/dev/fd/{reading}"
+    os.close(reading)
+
+
+def test_a_pipe_serves_a_run_that_reads_it_twice(project, piped):
+    project.write("app.yaml", workload(labels="version: 1.10"))
+    checked = project.check("--fix", "--inventory", piped)
+    assert (checked.status, checked.row("Deployment/default/web")["verdict"]) == (0, "fits")
+
+
+def test_a_large_pipe_is_not_kept(project, piped, monkeypatch):
+    monkeypatch.setattr("schedlint.documents.files.MAX_PIPE_BYTES_KEPT", 10)
+    assert project.run("inventory", "show", piped).status == 0
+    assert "must read twice; save it first" in project.run("inventory", "show", piped).stderr
