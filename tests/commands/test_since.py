@@ -112,6 +112,12 @@ def test_a_stalling_rollout_is_not_cured_by_pods_that_fit_nowhere(repo):
     assert (checked.one("request-exceeds-node")["status"], checked.report["cured"]) == ("new", [])
 
 
+@pytest.mark.parametrize("fault", [{"cpu": "9"}, {"cpu": None}])
+def test_nothing_is_cured_by_an_object_that_is_refused(repo, fault):
+    checked = change(repo, workload(**fault), workload(**fault, labels="version: 1.10"))
+    assert (checked.one("unquoted-value")["status"], checked.report["cured"]) == ("new", [])
+
+
 def test_an_ignore_that_was_unused_is_not_new(repo):
     ignored = with_ignore(workload(), "missing-requests")
     checked = change(repo, ignored, joined(workload("api"), ignored))

@@ -45,10 +45,15 @@ def matched(before: TargetResult, after: TargetResult, renamed: Mapping[str, str
             candidates = (at for subject in _subjects(new, renamed) for at in by_subject.get((new.rule, subject), ()))
             if (match := next((at for at in candidates if at in left and is_alike(left[at], new)), None)) is not None:
                 is_new[index] = is_worse(left.pop(match), unmatched.pop(index))
-    down = workloads_down(after).keys()
-    return is_new, [
-        old for old in left.values() if old.outcome not in _ONCE_RUNNING or down.isdisjoint(_subjects(old, {}))
-    ]
+    down = workloads_down(after)
+    refused = {ref for ref, may_run in down.items() if not may_run}
+
+    def is_hidden(old: Finding) -> bool:
+        if old.outcome in _ONCE_RUNNING:
+            return not down.keys().isdisjoint(_subjects(old, {}))
+        return old.outcome != "rejected" and old.object in refused
+
+    return is_new, [old for old in left.values() if not is_hidden(old)]
 
 
 def _subjects(finding: Finding, renamed: Mapping[str, str]) -> Sequence[ObjectRef | str]:
