@@ -61,7 +61,7 @@ def folder_in(document: Document, reference: Any, path: str, at: FieldPath, know
     if has_placeholder(path):
         return unchecked(f"its path {quoted(path)} holds a variable that is not known", FILL_IT)
     if kind == "ExternalArtifact":
-        return _in_artifact(document, reference, path, at, known)
+        return _in_artifact(document, reference, path, known)
     if kind in ("", "GitRepository"):
         return _in_git(document, reference, path, at, known)
     if kind != "OCIRepository":
@@ -100,7 +100,7 @@ def _in_git(document: Document, reference: Any, path: str, at: FieldPath, known:
     return not_here(path)
 
 
-def _in_artifact(document: Document, reference: Any, path: str, at: FieldPath, known: KnownObjects) -> Folder | Issue:
+def _in_artifact(document: Document, reference: Any, path: str, known: KnownObjects) -> Folder | Issue:
     namespace = text_at(reference, "namespace") or known.namespace_of(document)
     for generator in known.of_kind("ArtifactGenerator"):
         is_near = not namespace or known.namespace_of(generator) in ("", namespace)
