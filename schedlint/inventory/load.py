@@ -7,6 +7,7 @@ from pathlib import Path
 
 from schedlint.diagnostics.issue import InputError
 from schedlint.diagnostics.words import plain
+from schedlint.documents.fields import dig
 from schedlint.documents.reader import read_document_text
 from schedlint.documents.typed_fields import Field
 from schedlint.inventory.clouds.table import instance_types
@@ -54,7 +55,7 @@ def _merged(paths: Sequence[Path], unsaved: Mapping[str, bytes] = NOTHING) -> Dr
 
 
 def _read_file(path: Path, draft: Draft, unsaved: bytes | None) -> None:
-    document, total = None, 0
+    document, total, is_from_server = None, 0, False
     with suppress(OSError, ValueError):  # reading it will say what is wrong
         total = path.stat().st_size
     with Phase(f"reading {path}", total // _MEGABYTE, " MB") as phase:
@@ -62,8 +63,13 @@ def _read_file(path: Path, draft: Draft, unsaved: bytes | None) -> None:
         for document in read_document_text(str(path), unsaved) if unsaved else documents:
             for item in dumps.unpack(document, {}):
                 read_into(draft, Field.root(item))
+                is_from_server = is_from_server or bool(dig(item.data, "metadata", "resourceVersion"))
     if document is None:
         raise InputError(plain(f"{path}: the inventory is empty"))
+    # Unlike JSON, YAML that stops halfway is still valid, and the pods that it lacks would pass for room.
+    if is_from_server and document.parsed.yaml is not None and list(document.data) == ["apiVersion", "items"]:
+        cause = "the dump seems cut short, since it lacks the `kind: List` that kubectl writes last"
+        raise InputError(plain(f"{path}: {cause}; dump it again, or add that line"))
 
 
 def _with_build(node: Node) -> Node:

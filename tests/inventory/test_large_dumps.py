@@ -95,6 +95,12 @@ def test_an_early_fault_is_reported_before_the_rest_is_read(project, monkeypatch
     assert (whole[0], shown(project, monkeypatch, 1000)) == (2, whole)
 
 
+@pytest.mark.parametrize("page_bytes", [2**20, 3001])
+def test_a_yaml_dump_that_was_cut_short_is_refused(project, monkeypatch, page_bytes):
+    project.write("dump", yaml_list(yaml_items()).removesuffix("kind: List\n"))
+    assert "dump: the dump seems cut short" in shown(project, monkeypatch, page_bytes)[2]
+
+
 def test_memory_does_not_grow_with_the_text(project, monkeypatch):
     pod = json_items()[-1]
     padded = {**pod, "status": {**pod["status"], "message": "x" * 50_000}}
