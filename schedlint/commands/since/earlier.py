@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from schedlint.commands.check_target import RunOptions, TargetResult, check_target
 from schedlint.commands.result import Unchecked
 from schedlint.commands.since.base import base_options, files_of, paired
+from schedlint.commands.since.demand import DemandChange
 from schedlint.commands.since.matching import matched
 from schedlint.commands.since.uncompared import compared_unchecked
 from schedlint.diagnostics.finding import Finding
@@ -53,9 +54,12 @@ class EarlierRevision:
         """Whether each finding is new, and those that are cured; not those only ignored now, or no longer judged."""
         unjudged = {entry.object for entry in after.unchecked if entry.object}
         ignored = Counter(ignore.rule for ignore in after.used) - Counter(ignore.rule for ignore in before.used)
+        assert before.kept and after.kept
+        inventory = after.kept[0].target.inventory
+        is_same = inventory == before.kept[0].target.inventory and all(map(self.diff.is_same, inventory))
         look_up_positions(finding for finding in after.findings if not finding.object)
         with self._checkout.entered():
-            is_new, left = matched(before, after, self.diff.renamed)
+            is_new, left = matched(before, after, self.diff.renamed, DemandChange(before, after, is_same))
             look_up_positions(before.unchecked)
         cured = self.cured(old for old in left if old.object not in unjudged and old.rule not in ignored)
         after.unchecked = compared_unchecked(before, after, self.diff, self._since)

@@ -70,7 +70,7 @@ class TouchedLines:
         for ref in dict.fromkeys(refs):
             if manifest := analysis.scenario.manifests.get(ref):
                 document, old = manifest.document, self._old.get(ref)
-                for path in _differences(old.document.data if old else None, document.data, ()):
+                for path in differences(old.document.data if old else None, document.data, ()):
                     if any(key in path for key in keys):
                         yield position(document.locate(path), document.lines, _LABEL)
 
@@ -83,7 +83,7 @@ class TouchedLines:
         before, after = old.document.data, manifest.document.data
         values = [
             (str(dig(before, *path)), str(dig(after, *path)))
-            for path in _differences(before, after, ())
+            for path in differences(before, after, ())
             if ".".join(step for step in path if isinstance(step, str)).startswith(finding.field)
         ]
         own = (source for source in self._new.sources if manifest.document.file in source.inputs)
@@ -107,18 +107,18 @@ class TouchedLines:
                 yield Position(*span, label, text)
 
 
-def _differences(old: object, new: object, path: FieldPath) -> Iterator[FieldPath]:
+def differences(old: object, new: object, path: FieldPath) -> Iterator[FieldPath]:
     """The paths of the values that were set, changed or taken out."""
     if old == new:
         return
     if isinstance(new, dict):
         earlier = old if isinstance(old, dict) else {}
         for key in {**new, **earlier}:
-            yield from _differences(earlier.get(key), new.get(key), (*path, key))
+            yield from differences(earlier.get(key), new.get(key), (*path, key))
     elif isinstance(new, list) and new:
         items = old if isinstance(old, list) else []
         for index in range(max(len(items), len(new))):
             was, now = (side[index] if index < len(side) else None for side in (items, new))
-            yield from _differences(was, now, (*path, index))
+            yield from differences(was, now, (*path, index))
     else:
         yield path
