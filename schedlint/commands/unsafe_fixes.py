@@ -61,7 +61,7 @@ class _Planner:
         for path, name in self._names.items():
             read_again(name, decode(self._saved[path]))
         changed = (path for path in sorted(self._unsaved) if self._unsaved[path] != self._saved[path])
-        left = [one for one in self._result.report.distinct(notes=False) if one.changes]
+        left = [one for one in self._result.report.distinct(notes=False) if _wants_fix(one)]
         return FixPlan(
             [Rewrite(self._names[path], self._saved[path], self._unsaved[path], 0) for path in changed],
             self._made,
@@ -69,7 +69,7 @@ class _Planner:
         )
 
     def _fixable(self) -> Iterator[Finding]:
-        return (one for one in self._result.report.findings if one.changes and self._can_edit(one))
+        return (one for one in self._result.report.findings if _wants_fix(one) and self._can_edit(one))
 
     def _can_edit(self, finding: Finding) -> bool:
         diffs = finding.changes[0].diffs
@@ -99,6 +99,10 @@ class _Planner:
         self._unsaved, self._result = unsaved, after
         self._made += findings
         return True
+
+
+def _wants_fix(finding: Finding) -> bool:
+    return bool(finding.changes) and finding.status != "existing"
 
 
 def _identity(finding: Finding) -> tuple[object, ...]:

@@ -469,3 +469,20 @@ def test_a_stall_that_rests_on_a_new_workload_is_proved_only_of_the_next_update(
         (True, "warning"),
         (False, "error"),
     }
+
+
+def test_only_new_findings_are_fixed(repo):
+    def unquoted(name):
+        return workload(name, container="env: [{name: PORT, value: 80}]")
+
+    change(repo, unquoted("old"), unquoted("old"))
+    assert repo.run("check", *SINCE, "--diff").status == 0
+    repo.write("app.yaml", joined(unquoted("old"), unquoted("web")))
+    assert repo.run("check", *SINCE, "--fix").status == 0
+    assert re.findall("value: (.*)}]", (repo.root / "app.yaml").read_text()) == ["80", '"80"']
+
+
+def test_no_checked_fix_is_made_for_an_existing_finding_whose_numbers_moved(repo):
+    change(repo, recreated(replicas=4, cpu="3"), recreated(replicas=3, cpu="3"))
+    ran = repo.run("check", *SINCE, "--diff", "--unsafe-fixes")
+    assert (ran.status, ran.stdout) == (0, "")

@@ -159,6 +159,7 @@ class _Change:
 
 def _as_existing(result: TargetResult) -> TargetResult:
     result.findings = [finding._replace(status="existing") for finding in result.findings]
+    result.edits = {}
     result.unchecked = [entry._replace(is_existing=True) for entry in result.unchecked]
     result.ignores_before, result.sightings_before = (result.ignores, result.used), result.sightings
     return result
@@ -168,6 +169,13 @@ def _mark(result: TargetResult, is_new: Sequence[bool], touched: TouchedLines | 
     assert result.kept
     loaded, analyses = result.kept
     owners = {manifest.ref: analyses[at] for at in analyses for manifest in loaded.scenarios[at][1]}
+    if result.edits:
+        known = {finding.position[:3] for finding, new in zip(result.findings, is_new, strict=True) if not new}
+        result.edits = {
+            file: found._replace(edits=edits)
+            for file, found in result.edits.items()
+            if (edits := {edit for edit in found.edits if edit.span[:3] not in known})
+        }
     for index, finding in enumerate(result.findings):
         if touched and is_new[index]:
             finding = touched.pointed(finding, owners.get(finding.object) if finding.object else None)
