@@ -80,7 +80,7 @@ ROWS = (
     Row("big-capture", _CAPTURE, Run("one target", _CAPTURE.make, ("--target", "new/api-0")), 3, 3, most_mebibytes=150),
     *(Row(name, _second(_shape(name, 10)), _shape(name, 10), 1 / 3) for name in ("overlays", "charts", "gitops")),
     Row("hook-flux", _second(_shape("hook-flux", 10)), _second(_shape("hook-flux")), 2, runs=3),
-    Row("since", _shape("since", 10), _shape("plain", 10), 3),
-    Row("plan", _shape("plan", 10), _shape("plain", 10), 10),
+    Row("since", _shape("since", 10), _shape("plain", 10), 2, runs=3),
+    Row("plan", _shape("plan", 10), _shape("plain", 10), 6),
     *(Row(f"growth-{name}", _shape(name, 10), _shape(name), 12) for name in SHAPES),
 )

@@ -98,9 +98,11 @@ def _is_unchanged(running: Workload, spec: PodSpec, workload: Workload) -> bool:
 
 def schedules_alike(running: Workload, spec: PodSpec, labels: Labels) -> bool:
     """Whether an update to this spec and these labels changes nothing that the scheduler filters by."""
-    old = running.spec
+    old, keeps_labels = running.spec, labels.items() <= running.pod_labels.items()
+    if old is spec:  # as for most workloads under `--since`
+        return keeps_labels
     return (
-        labels.items() <= running.pod_labels.items()
+        keeps_labels
         and pod_requests(old) == pod_requests(spec)
         and old.node_selector == spec.node_selector
         and (running.controller == "DaemonSet" or old.required_nodes == spec.required_nodes)

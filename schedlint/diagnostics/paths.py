@@ -5,8 +5,9 @@ They are plain strings, since pathlib costs too much at ten thousand files.
 
 import os
 import re
-from collections.abc import Iterator
-from os.path import abspath, basename, dirname, exists, isabs, isdir, join, normpath, realpath, relpath
+from collections.abc import Iterable, Iterator
+from functools import cache
+from os.path import abspath, basename, dirname, exists, isabs, isdir, islink, join, normpath, realpath, relpath, split
 
 _REMOTE = r"(?i)[a-z][a-z0-9+.-]*://|git::|[\w.-]+@[\w.-]+[:/]|github\.com[:/]"
 
@@ -51,6 +52,15 @@ def repository_root(folder: str) -> str | None:
 def absolute(path: str) -> str:
     """Links among the folders are resolved, as they are in the working directory; a linked file keeps its name."""
     return realpath(path) if isdir(path) else join(realpath(dirname(path)), basename(path))
+
+
+def real_paths(files: Iterable[str]) -> Iterator[str]:
+    """`realpath` of each file. A folder is resolved once, since that costs a system call for each of its parts."""
+    real_folder = cache(realpath)
+    for file in files:
+        folder, name = split(file)
+        real = join(real_folder(folder), name)
+        yield realpath(real) if name in ("", os.curdir, os.pardir) or islink(real) else real
 
 
 def shown(path: str) -> str:

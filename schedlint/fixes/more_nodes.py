@@ -74,7 +74,7 @@ def _ordinary(nodes: Sequence[Node], pod: Pod) -> Sequence[Node]:
     return [node for node in nodes if not special_use(node, pod)] or nodes
 
 
-def _thinnest_domain(diagnosis: Diagnosis, analysis: Analysis) -> int:
+def _thinnest_domain(diagnosis: Diagnosis) -> int:
     if not isinstance(skew := diagnosis.constraint, SkewConstraint) or not diagnosis.counts:
         return 0
     least = min(n for _, n in diagnosis.counts)
@@ -115,7 +115,7 @@ def more_nodes(issue: Issue, diagnosis: Diagnosis, short: int, analysis: Analysi
         yield _node_counts(models, least, 4 * least + _SPARE_STEPS, cluster, not models[0].guesses.name)
         return
     least = _nodes_by_arithmetic(issue, diagnosis.candidates, analysis)
-    choices = [diagnosis.candidates & _thinnest_domain(diagnosis, analysis), diagnosis.candidates]
+    choices = [diagnosis.candidates & _thinnest_domain(diagnosis), diagnosis.candidates]
     if diagnosis.gone:
         # Any domain may be the one that is lost, and the new nodes in it with it.
         choices, short = [plane.reachable(pod)], 2 * short

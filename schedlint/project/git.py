@@ -142,7 +142,7 @@ def _write(repository: str, entries: list[tuple[bytes, bytes, str]], folder: Pat
                 is_inside = is_within(aim, repository)
                 (folder / path).symlink_to(folder / os.path.relpath(aim, repository) if is_inside else aim)
             else:
-                with (folder / path).open("xb") as file:
+                with open(os.path.join(folder, path), "xb") as file:
                     file.write(data)
                 files.append(path)
     return files

@@ -1,7 +1,7 @@
 """What a change does to the workloads and the pools, whether or not anything is wrong with it."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from schedlint.analysis.analysis import Analysis
 from schedlint.analysis.fullness import pools_of
@@ -20,7 +20,8 @@ def changes(
     target: str, before: Sequence[Analysis], after: Sequence[Analysis]
 ) -> tuple[list[WorkloadChange], list[PoolChange]]:
     """Only what differs. Among alternatives, the first definition of an object stands for it."""
-    old, new = _workloads(before), _workloads(after)
+    same = _untouched(before[0], after[0]) if len(before) == len(after) == 1 else set()
+    old, new = _workloads(before, same), _workloads(after, same)
     workloads = [
         WorkloadChange(ref, target, old.get(ref), new.get(ref))
         for ref in {**new, **old}
@@ -35,14 +36,31 @@ def changes(
     return workloads, pools
 
 
-def _workloads(analyses: Sequence[Analysis]) -> dict[ObjectRef, WorkloadState]:
+def _untouched(before: Analysis, after: Analysis) -> set[ObjectRef]:
+    """The objects whose rows surely do not differ, which is nearly all of them."""
+    if before.plane.cluster.nodes != after.plane.cluster.nodes:
+        return set()
+
+    def is_same(old: PodSet, new: PodSet) -> bool:
+        needs_others = new.is_daemon or new.spec.affinity or old.pod.claims or new.pod.claims
+        return not needs_others and (old.desired, old.spec, old.pod.profile) == (new.desired, new.spec, new.pod.profile)
+
+    earlier = before.plane.by_object
+    return {
+        ref
+        for ref, pod_sets in after.plane.by_object.items()
+        if len(earlier.get(ref, ())) == len(pod_sets) and all(map(is_same, earlier[ref], pod_sets))
+    }
+
+
+def _workloads(analyses: Sequence[Analysis], skipped: Container[ObjectRef]) -> dict[ObjectRef, WorkloadState]:
     states = {}
     for analysis in reversed(analyses):
         pools = {name: mask_of(nodes) for name, nodes in pools_of(analysis.plane.nodes.nodes).items()}
         for workload in analysis.refused.all(Workload):
             states[workload.ref] = _state([(workload.replicas, pod_requests(workload.spec))], ())
         for ref, pod_sets in analysis.plane.by_object.items():
-            if ref in analysis.scenario.manifests:
+            if ref in analysis.scenario.manifests and ref not in skipped:
                 reach = union([_reach(pod_set, analysis) for pod_set in pod_sets])
                 sizes = [
                     (analysis.status(ref).desired if one.is_daemon else one.desired, pod_requests(one.spec))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from filecmp import cmp
-from os.path import basename, isfile, join, lexists, relpath
+from os.path import basename, join, lexists, relpath
 
 from schedlint.documents.files import readable_text
 from schedlint.project.revisions.checkout import RevisionCopy
@@ -23,8 +23,10 @@ class RevisionDiff:
 
     def is_same(self, file: str) -> bool:
         if file not in self._same:
-            old = self._base.path_of(file)
-            self._same[file] = isfile(file) and isfile(old) and cmp(file, old, shallow=False)
+            try:
+                self._same[file] = cmp(file, self._base.path_of(file), shallow=False)  # False unless both are files
+            except (OSError, ValueError):
+                self._same[file] = False
         return self._same[file]
 
     def hunks(self, file: str) -> list[range]:

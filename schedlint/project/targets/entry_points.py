@@ -1,12 +1,14 @@
 """Finds the clusters of a repository: the sources that deploy others, and that no other deploys."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from os.path import normpath, realpath
 from typing import NamedTuple
 
-from schedlint.diagnostics.paths import folder_of, upward
+from schedlint.diagnostics.paths import folder_of, real_paths, upward
 from schedlint.documents.files import mentions, readable_text
 from schedlint.documents.manifests import is_helmfile
 from schedlint.sources.follow import main_file
@@ -63,7 +65,8 @@ def without(source: Source, files: set[str]) -> Source | None:
     """What is left of a source to check, if these real paths are checked elsewhere."""
     if source.kind != "files":
         return None if realpath(main_file(source)) in files else source
-    left = tuple(file for file in source.files if realpath(file) not in files) if files else source.files
+    pairs = zip(source.files, real_paths(source.files), strict=True)
+    left = tuple(file for file, real in pairs if real not in files) if files else source.files
     return source._replace(files=left) if left else None
 
 

@@ -1,11 +1,13 @@
 """From the paths of a run to its targets: those of the configuration first, then those that are discovered."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from os.path import realpath
 
 from schedlint.diagnostics.finding import Skipped
 from schedlint.diagnostics.issue import InputError
-from schedlint.diagnostics.paths import STDIN_NAME, as_given, from_root, is_within, shown
+from schedlint.diagnostics.paths import STDIN_NAME, as_given, from_root, is_within, real_paths, shown
 from schedlint.diagnostics.spelling import suggestion
 from schedlint.documents.manifests import EMPTY, HELMFILE
 from schedlint.documents.reader import read_manifests
@@ -119,7 +121,7 @@ class _TargetFinder:
         is_chosen = not self._request.targets or settings.name in self._request.targets
         if is_chosen and any(may_deploy(file) for source in sources for file in source.files):
             target = target._replace(reached=self._reach(target))
-        files = {real for source in target.all_sources for real in map(realpath, source.inputs)}
+        files = set(real_paths(file for source in target.all_sources for file in source.inputs))
         self._claimed |= files
         self._claimed.update(realpath(file) for source in target.reached for file in source.left_out)
         self._deployed.update(realpath(file) for source in target.reached if source.app for file in source.files)
@@ -236,10 +238,10 @@ class _TargetFinder:
     def _unclaimed(self, source: Source) -> Source | None:
         if not self._claimed:
             return source
-        files = tuple(file for file in source.files if realpath(file) not in self._claimed)
-        if not files or (source.kind != "files" and not without(source, self._deployed)):
-            return None
-        return source._replace(files=files) if source.kind == "files" else source
+        if source.kind == "files":
+            return without(source, self._claimed)
+        is_claimed = self._claimed.issuperset(real_paths(source.files))
+        return None if is_claimed else without(source, self._deployed)
 
     def _discover(self, paths: Sequence[str]) -> tuple[list[Source], list[tuple[str, str]]]:
         if not paths:
