@@ -46,3 +46,11 @@ def test_less_room_or_more_demand_is_still_new(repo, file, text):
     commit()
     repo.write(file, text)
     assert repo.check(*SINCE).status == 1
+
+
+def test_a_new_workload_that_finds_a_place_does_not_inherit_a_shortage(repo):
+    full = joined(recreated("first", 2, cpu="2500m"), recreated("second", 2, cpu="2"))
+    checked = change(repo, full, joined(full, workload(cpu="50m")))
+    assert (checked.status, statuses(checked)) == (0, [("existing", "second")])
+    repo.write("app.yaml", joined(recreated(cpu="3"), full))
+    assert repo.check(*SINCE).status == 1

@@ -85,7 +85,9 @@ class _History:
             return new.object in self._rolled
         if not _counts_pods(new):
             return False
-        refs = _subjects(new, self._renamed)
+        refs, (lacked, lacks) = _subjects(new, self._renamed), self._counts[1]
+        if _lacks_room(new) and old.object == new.object and all(lacks[ref] <= lacked[ref] for ref in refs):
+            return False  # whatever came has its place, and took nobody's
         if any((new.rule, ref) not in self._by_subject and not self._competes_as_before(ref) for ref in refs):
             return True
         return any(sum(now[ref] for ref in refs) > sum(then[ref] for ref in refs) for then, now in self._counts)
