@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from os.path import realpath
+from os.path import abspath, realpath
 from typing import NamedTuple
 
 from schedlint.commands.check_target import RunOptions, TargetResult, check_target
@@ -26,6 +26,7 @@ from schedlint.project.loading import LoadedTarget, Loader
 from schedlint.project.request import Request
 from schedlint.project.targets.finder import find_targets
 from schedlint.project.targets.target import LOOSE, Target, TargetSet
+from schedlint.sources.discovery.walk import exclude_patterns, rules_out
 from schedlint.workers import run_jobs
 
 Check = Callable[[LoadedTarget, RunOptions, int], TargetResult]
@@ -176,6 +177,8 @@ def _require_manifests(target_set: TargetSet, results: Sequence[TargetResult], c
             raise InputError(f'{config.file}: target "{target.name}" has no Kubernetes manifests in its paths')
     for folder in target_set.folders:
         if not any(_reaches(target, result, realpath(folder)) for target, result in pairs if result.has_input):
+            if rules_out(exclude_patterns(config.exclude, config.root), abspath(folder), is_folder=True):
+                raise InputError(f"no Kubernetes manifests in {folder}, which `exclude` in {config.file} leaves out")
             raise InputError(f"no Kubernetes manifests in {folder}{_why_none(target_set.skipped, results)}")
 
 

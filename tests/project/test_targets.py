@@ -236,3 +236,11 @@ def test_from_a_subfolder_paths_do_not_climb_out_and_back(overlays, monkeypatch)
 def test_a_report_is_not_written_over_a_patch(overlays):
     ran = overlays.run("check", "--output", "prod/more.yaml")
     assert (ran.status, "is an input of this run" in ran.stderr) == (2, True)
+
+
+def test_a_folder_that_is_excluded_whole_says_so(project):
+    project.write("vendor/web.yaml", workload())
+    project.write(".schedlint.yaml", "exclude: [/vendor]")
+    done = project.run("check", "vendor")
+    assert done.status == 2
+    assert "no Kubernetes manifests in vendor, which `exclude` in .schedlint.yaml leaves out" in done.stderr
