@@ -63,6 +63,9 @@ def render(report: Report, options: Options) -> str:
     ]
     sections.append(_Section("Not checked", "input", entries))
     sections.append(listed("Existing findings", are_existing=True))
+    if options.verbose:
+        skipped = [f"- {_code(path_of(file))}: {_code(reason)}\n" for file, reason in report.skipped]
+        sections.append(_Section("Skipped", "file", skipped))
     return text + "".join(_within(_MOST_BYTES - len(text.encode()), [part for part in sections if part.items]))
 
 

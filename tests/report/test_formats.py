@@ -216,3 +216,12 @@ def test_junit_tells_unchecked_input_and_internal_errors_from_passes():
     broken = report(finding(rule="not-checked", severity="note"), internal_errors=(InternalError("", "a", None, "x"),))
     root = ElementTree.fromstring(render("junit", broken))
     assert [root.get(tally) for tally in ("tests", "failures", "skipped", "errors")] == ["2", "0", "1", "1"]
+
+
+def test_verbose_markdown_lists_the_skipped_files(project):
+    project.write("web.yaml", workload())
+    project.write("ci.yaml", "jobs: {}")
+    quiet, verbose = (project.run("check", "--format", "markdown", *flags).stdout for flags in ((), ("--verbose",)))
+    assert "--verbose shows the skipped files" in quiet
+    assert "ci.yaml" not in quiet
+    assert "### Skipped\n\n- `ci.yaml`: `not a Kubernetes manifest`\n" in verbose
