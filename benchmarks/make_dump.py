@@ -75,7 +75,7 @@ def pod_spec() -> Data:
 
 def controller(kind: str) -> Data:
     template = {"metadata": {"labels": {"app": "@app@"}}, "spec": pod_spec()}
-    spec = {"selector": {"matchLabels": {"app": "@app@"}}, "template": template}
+    spec: Data = {"selector": {"matchLabels": {"app": "@app@"}}, "template": template}
     spec |= {"replicas": REPLICAS} if kind == "Deployment" else {}
     applied = {"kubectl.kubernetes.io/last-applied-configuration": json.dumps(spec, separators=(",", ":")) + "\n"}
     metadata = {"annotations": applied, "name": "@app@", "namespace": "@team@"}
@@ -113,7 +113,7 @@ def pod(owner_kind: str, owner: str) -> Data:
         "podIPs": [{"ip": "@ip@"}],
         "qosClass": "Burstable",
     }
-    metadata = {"generateName": f"{owner}-", "labels": labels, "name": f"{owner}-@suffix@", "namespace": "@team@"}
+    metadata: Data = {"generateName": f"{owner}-", "labels": labels, "name": f"{owner}-@suffix@", "namespace": "@team@"}
     metadata["ownerReferences"] = [{"apiVersion": "apps/v1", "controller": True, "kind": owner_kind, "name": owner}]
     return stored("v1", "Pod", metadata, spec, status)
 
