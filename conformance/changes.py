@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from typing import Any
 
-from conformance.documents import HOSTNAME, Json, object_name
+from conformance.documents import HOSTNAME, ZONE, Json, object_name
 
 
 def apply_change(change: Json, cluster: list[Json], manifests: list[Json]) -> None:
@@ -14,6 +14,8 @@ def apply_change(change: Json, cluster: list[Json], manifests: list[Json]) -> No
     for index, name in enumerate((change.get("add_nodes") or {}).get("like", [])):
         node = copy.deepcopy(_find(f"Node/default/{name}", cluster))
         node["metadata"]["name"] = node["metadata"].setdefault("labels", {})[HOSTNAME] = f"added-{index + 1}"
+        if zones := change.get("add_zones"):
+            node["metadata"]["labels"][ZONE] = zones[index]
         cluster.insert(index, node)  # first, like the other nodes, so that it is there for the cluster's own pods
 
 
