@@ -81,6 +81,6 @@ ROWS = (
     *(Row(name, _second(_shape(name, 10)), _shape(name, 10), 1 / 3) for name in ("overlays", "charts", "gitops")),
     Row("hook-flux", _second(_shape("hook-flux", 10)), _second(_shape("hook-flux")), 2, runs=3),
     Row("since", _shape("since", 10), _shape("plain", 10), 2, runs=3),
-    Row("plan", _shape("plan", 10), _shape("plain", 10), 6),
+    Row("plan", _shape("plan", 10), _shape("plain", 10), 8),
     *(Row(f"growth-{name}", _shape(name, 10), _shape(name), 12) for name in SHAPES),
 )
