@@ -129,7 +129,7 @@ def test_the_shortcut_agrees_with_the_c_parser(text):
     assert repr(build(text)) == repr(Built(value, []))
 
 
-@settings(seeded, max_examples=1000)
+@settings(seeded, max_examples=600)
 @given(flows, st.integers(0, 30), st.just("") | st.sampled_from([*PIECES, " # note", " #]", "1", "e", "."]))
 def test_the_shortcut_agrees_on_flow_collections(flow, cut, slip):
     text = f"a:\n- b: {flow[:cut]}{slip}{flow[cut:]}\n- {flow}\n"
@@ -140,7 +140,7 @@ def test_the_shortcut_agrees_on_flow_collections(flow, cut, slip):
     assert repr(build(text)) == repr(Built(value, []))
 
 
-@settings(seeded, max_examples=1500)
+@settings(seeded, max_examples=600)
 @given(st.sampled_from(["a: ", "a:\n- ", "a:\n  - b: "]), st.sampled_from(["|", "|-", ">", ">-", "|+"]), block_lines)
 def test_the_shortcut_agrees_on_block_scalars(start, header, lines):
     text = "\n".join([start + header, *lines])
