@@ -1,4 +1,4 @@
-"""Write a large, schedulable case for benchmarks: make_fleet.py OUT --nodes N --services S --replicas R
+"""Write a large, schedulable case: python -m benchmarks.make_fleet OUT --nodes N --services S --replicas R
 
 OUT gets cluster.yaml (Node objects) and manifests/ (one file a service: Deployment, Service,
 PodDisruptionBudget). Services differ in size and constraints. The output is the same on every run.
@@ -9,6 +9,8 @@ from __future__ import annotations
 import argparse
 import random
 from pathlib import Path
+
+from benchmarks.manifests import ZONE, spread
 
 ZONES, POOLS = 3, 5
 
@@ -95,15 +97,7 @@ ANTI_AFFINITY = """\
                   app: {name}
               topologyKey: kubernetes.io/hostname
 """
-SPREAD = """\
-      topologySpreadConstraints:
-        - maxSkew: 1
-          topologyKey: topology.kubernetes.io/zone
-          whenUnsatisfiable: DoNotSchedule
-          labelSelector:
-            matchLabels:
-              app: {name}
-"""
+SPREAD = spread("{name}", ZONE)
 POOL = """\
       nodeSelector:
         pool: pool-{pool}

@@ -22,6 +22,7 @@ class DiffMaker:
     def __init__(self, loaded: LoadedTarget, loader: Loader) -> None:
         self._sources = SourceEditor(loaded, loader)
         self._own_files = {file for source in loaded.sources if not source.remote for file in source.files}
+        self._own_files.add(STDIN_NAME)
 
     def with_diffs(self, change: Change, scenario: Scenario) -> Change:
         diffs = []
@@ -36,7 +37,7 @@ class DiffMaker:
         return change._replace(diffs=tuple(diffs))
 
     def _of_object(self, ref: ObjectRef, document: Document, settings: Settings) -> FileDiff:
-        if document.rendered or document.parsed.source.file not in self._own_files | {STDIN_NAME}:
+        if document.rendered or document.parsed.source.file not in self._own_files:
             return self._sources.diff(document, settings) or object_diff(document, settings, f"the rendered {ref}")
         if not (diff := file_diff(document, settings)):
             return object_diff(document, settings, f"{ref} as it is read, with any aliases and variables filled in")

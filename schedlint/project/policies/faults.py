@@ -13,6 +13,7 @@ from schedlint.checks.policies.matching import cannot_work, not_checked
 from schedlint.checks.policies.sightings import Sightings
 from schedlint.diagnostics.finding import Finding, Positions
 from schedlint.diagnostics.issue import NOT_CHECKED, here
+from schedlint.diagnostics.paths import real_paths
 from schedlint.diagnostics.words import quoted
 from schedlint.documents.files import readable_text
 from schedlint.kube.refs import dotted
@@ -72,8 +73,9 @@ def _words_elsewhere(target_set: TargetSet, config: Config, rules: EnabledRules)
     read += (file for target in target_set.targets for file in target.inventory)
     read += filter(None, (config.file, *(rule.file for rule in rules.policies)))
     words: set[str] = set()
-    for file in listing.files.keys() - set(map(realpath, read)):
-        words.update(relpath(file, realpath(config.root)).split(sep), re.findall(r"[\w./-]+", readable_text(file)))
+    root = realpath(config.root)
+    for file in listing.files.keys() - set(real_paths(read)):
+        words.update(relpath(file, root).split(sep), re.findall(r"[\w./-]+", readable_text(file)))
     return words
 
 
